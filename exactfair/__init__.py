@@ -1,0 +1,1 @@
+"""An exact verifier for information-theoretic fairness."""

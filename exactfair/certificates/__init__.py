@@ -1,0 +1,1 @@
+"""Evidence that can be stored, and rechecked without a solver."""

@@ -1,0 +1,1 @@
+"""The random variables that the lemmas promise, built exactly."""

@@ -1,0 +1,1 @@
+"""Sparse joint tables, parametric families and channels."""

@@ -1,0 +1,1 @@
+"""Bounds, mechanisms, the optimum and audits."""

@@ -1,0 +1,1 @@
+"""Tables and mechanisms, in and out of files."""

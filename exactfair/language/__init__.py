@@ -1,0 +1,1 @@
+"""The grammar and syntax tree of expressions, statements and proof files."""

@@ -1,0 +1,26 @@
+"""Stated limits. Input past one is refused before time or memory is spent on it."""
+
+MAX_DIGITS = 4_000
+"""Digits in one written number."""
+MAX_EXPONENT = 1_000
+"""The size of an exponent, in `1e-30` or in `x^n`."""
+MAX_NUMBER_BITS = 1_000_000
+"""Bits in a rational that a power or a product in an expression may make."""
+MAX_TERMS = 100_000
+"""Terms in a product once it is multiplied out."""
+MAX_NESTING = 50
+"""Depth of brackets in an expression, or of blocks in a proof."""
+MAX_TEXT_LENGTH = 1_000_000
+"""Characters in a statement or a proof file."""
+MAX_VARIABLES = 32
+"""Random variables in a statement that is to be proved for all distributions."""
+MAX_CELLS = 20_000_000
+"""Cells of positive probability in a table."""
+MAX_CONSTRUCTION_CELLS = 20_000_000
+"""Cells in a constructed channel, or in the joint table that it makes."""
+MAX_STORED_BYTES = 200_000_000
+"""Size of a certificate or a stored mechanism."""
+MAX_SHOWN_DIGITS = 10_000
+"""Significant digits asked of an enclosure."""
+MAX_PRECISION_BITS = 1 << 16
+"""Working precision at which a sign that is not known to be non-zero is left undecided."""

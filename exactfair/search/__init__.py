@@ -1,0 +1,1 @@
+"""Untrusted search: all floats live here, and nothing here decides a verdict."""
