@@ -1,0 +1,487 @@
+"""The syntax tree of expressions, statements and proof files.
+
+Nodes are frozen and hashable. Each remembers where it was written, and that place plays no part
+in equality. Sums and products are flat, and the parser bounds the depth of what it returns, so a
+recursive walk is safe.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import ClassVar, Literal
+
+from exactfair.errors import Place
+
+Names = tuple[str, ...]
+Operator = Literal["=", "<=", ">=", "<", ">"]
+Function = Literal["log2", "min", "max", "h"]
+
+
+@dataclass(frozen=True)
+class Node:
+    """Anything that was written somewhere."""
+
+    place: Place = field(default=Place("expression"), compare=False, repr=False, kw_only=True)
+
+
+# Expressions
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    """A rational number. The parser makes only non-negative ones: `0.05` is 1/20."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """A scalar: a parameter, or an abbreviation made by `let`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Negation(Node):
+    """`-operand`."""
+
+    operand: "Expression"
+
+
+@dataclass(frozen=True)
+class Sum(Node):
+    """Two or more terms; `a - b` is `Sum((a, Negation(b)))`."""
+
+    terms: tuple["Expression", ...]
+
+
+@dataclass(frozen=True)
+class Product(Node):
+    """Two or more factors."""
+
+    factors: tuple["Expression", ...]
+
+
+@dataclass(frozen=True)
+class Quotient(Node):
+    """`numerator / denominator`, which is `otherwise` at a zero denominator if `else` gives one."""
+
+    numerator: "Expression"
+    denominator: "Expression"
+    otherwise: "Expression | None" = None
+
+
+@dataclass(frozen=True)
+class Power(Node):
+    """`base ^ exponent`."""
+
+    base: "Expression"
+    exponent: "Expression"
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """`log2(a)` or the binary entropy `h(a)`; or `min` or `max` of one argument or more."""
+
+    function: Function
+    arguments: tuple["Expression", ...]
+
+
+@dataclass(frozen=True)
+class Entropy(Node):
+    """`H(variables | given)`."""
+
+    variables: Names
+    given: Names = ()
+
+    def joint_entropies(self) -> dict[frozenset[str], int]:
+        """Return the coefficient of each joint entropy; the empty set and zeros are left out."""
+        return Information((self.variables,), self.given).joint_entropies()
+
+
+@dataclass(frozen=True)
+class Information(Node):
+    """`I(A;B | given)`. With three parts or more it is the interaction information."""
+
+    parts: tuple[Names, ...]
+    given: Names = ()
+
+    def joint_entropies(self) -> dict[frozenset[str], int]:
+        """Return the coefficient of each joint entropy; the empty set and zeros are left out.
+
+        >>> terms = Information((("X",), ("Y",))).joint_entropies()
+        >>> sorted((sorted(names), sign) for names, sign in terms.items())
+        [(['X'], 1), (['X', 'Y'], -1), (['Y'], 1)]
+        """
+        # Inclusion and exclusion: each part is either left out, or joined with a change of sign.
+        terms = {frozenset(self.given): -1}
+        for part in self.parts:
+            for names, coefficient in list(terms.items()):
+                joined = names.union(part)
+                terms[joined] = terms.get(joined, 0) - coefficient
+        return {names: coefficient for names, coefficient in terms.items() if names and coefficient}
+
+
+@dataclass(frozen=True)
+class Binding(Node):
+    """`name = value`, in a substitution or after `at`."""
+
+    name: str
+    value: "Expression"
+
+
+@dataclass(frozen=True)
+class Substitution(Node):
+    """`name{r = ..., q = ...}`: parameters are replaced at once, after each `let` is expanded."""
+
+    name: str
+    bindings: tuple[Binding, ...]
+
+
+@dataclass(frozen=True)
+class Supremum(Node):
+    """`sup objective over variable where constraints`. It is written only in a `let`."""
+
+    objective: "Expression"
+    variable: str
+    constraints: tuple["Fact", ...]
+
+
+Expression = (
+    Number
+    | Name
+    | Negation
+    | Sum
+    | Product
+    | Quotient
+    | Power
+    | Call
+    | Entropy
+    | Information
+    | Substitution
+    | Supremum
+)
+
+
+# Statements
+
+
+@dataclass(frozen=True)
+class Dependence(Node):
+    """A shorthand: `A -> B -> C`, mutual independence given `given`, or `A` a function of `B`."""
+
+    kind: Literal["markov", "independent", "function"]
+    groups: tuple[Names, ...]
+    given: Names = ()
+
+
+@dataclass(frozen=True)
+class Relation(Node):
+    """`a <= b`, or a run such as `0 <= r <= H(X|S)`, which states each of its comparisons.
+
+    A Markov chain, an independence or a functional dependence is parsed to the one equation
+    between entropies that it means. `shorthand` then keeps what was written, for printing only.
+    """
+
+    sides: tuple[Expression, ...]
+    operators: tuple[Operator, ...]
+    shorthand: Dependence | None = field(default=None, compare=False)
+
+    def comparisons(self) -> Iterator[tuple[Expression, Operator, Expression]]:
+        """Yield `(left, operator, right)` for each operator."""
+        return zip(self.sides, self.operators, self.sides[1:], strict=False)
+
+
+@dataclass(frozen=True)
+class Fact(Node):
+    """`[label] claim`: a hypothesis, or a constraint of a sup."""
+
+    label: str
+    claim: Relation
+
+
+# Citations
+
+
+@dataclass(frozen=True)
+class Cite(Node):
+    """A label or a theorem, as in `eq19` or `thm1.L1{r = H(X|S)}`."""
+
+    id: str
+    bindings: tuple[Binding, ...] = ()
+
+
+@dataclass(frozen=True)
+class CiteLemma(Node):
+    """Everything that a lemma says of a taken variable, as in `frl(U)`."""
+
+    lemma: str
+    variable: str
+
+
+@dataclass(frozen=True)
+class Cases(Node):
+    """`cases expression`: split on its sign."""
+
+    expression: Expression
+
+
+Citation = Cite | CiteLemma | Cases
+
+
+# Constructions
+
+
+@dataclass(frozen=True)
+class Bundle(Node):
+    """`(A, B)`: an abbreviation for a tuple of variables."""
+
+    variables: Names
+
+
+@dataclass(frozen=True)
+class Frl(Node):
+    """`frl(target from source)`."""
+
+    lemma: ClassVar[str] = "frl"
+    target: Names
+    source: Names
+
+
+@dataclass(frozen=True)
+class Sfrl(Node):
+    """`sfrl(target from source given given)`."""
+
+    lemma: ClassVar[str] = "sfrl"
+    target: Names
+    source: Names
+    given: Names = ()
+
+
+@dataclass(frozen=True)
+class Erase(Node):
+    """`erase(source, keep keep)`."""
+
+    lemma: ClassVar[str] = "erase"
+    source: Names
+    keep: Expression
+
+
+@dataclass(frozen=True)
+class Mix(Node):
+    """`mix(source else otherwise, keep keep)`."""
+
+    lemma: ClassVar[str] = "mix"
+    source: Names
+    otherwise: Names
+    keep: Expression
+
+
+@dataclass(frozen=True)
+class Copy(Node):
+    """`copy(target given given)`."""
+
+    lemma: ClassVar[str] = "copy"
+    target: Names
+    given: Names
+
+
+Lemma = Frl | Sfrl | Erase | Mix | Copy
+
+
+# Lines of a proof
+
+
+@dataclass(frozen=True)
+class Take(Node):
+    """`take variable = construction by ...`."""
+
+    variable: str
+    construction: Bundle | Lemma
+    by: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Feasible(Node):
+    """`for any variable feasible:` and its block, the reason for a bound on a sup."""
+
+    variable: str
+    body: tuple["Line", ...]
+
+
+@dataclass(frozen=True)
+class Step(Node):
+    """`[label] claim` with its reason: citations or a block, never both."""
+
+    label: str
+    claim: Relation
+    by: tuple[Citation, ...] = ()
+    block: Feasible | None = None
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """`[label] head` and its links. Each link is a step whose left side is the side before it."""
+
+    label: str
+    links: tuple[Step, ...]
+
+    def claim(self) -> Relation | None:
+        """Return the relation between the two ends, or None if the links point both ways."""
+        used = {link.claim.operators[0] for link in self.links}
+        if used & {"<", "<="} and used & {">", ">="}:
+            return None
+        strongest_first: tuple[Operator, ...] = ("<", ">", "<=", ">=", "=")
+        operator = next(operator for operator in strongest_first if operator in used)
+        ends = (self.links[0].claim.sides[0], self.links[-1].claim.sides[-1])
+        return Relation(ends, (operator,), place=self.place)
+
+
+@dataclass(frozen=True)
+class Witness(Node):
+    """`[label] witness variable for supremum by ...`."""
+
+    label: str
+    variable: str
+    supremum: Name | Substitution
+    by: tuple[Citation, ...] = ()
+
+
+Line = Take | Step | Chain | Witness
+
+
+# Tables
+
+
+@dataclass(frozen=True)
+class Row(Node):
+    """One atom: a label for each variable, and a weight."""
+
+    labels: tuple[str, ...]
+    weight: Expression
+
+
+@dataclass(frozen=True)
+class Instance(Node):
+    """`table S X T:` with its rows, and the `at` lines.
+
+    Ranges and indices are already expanded, and no atom occurs twice. The weights must sum to 1,
+    unless `normalise` is set (`table S X T normalised:`).
+    """
+
+    variables: Names
+    rows: tuple[Row, ...]
+    normalise: bool = False
+    at: tuple[Binding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Range(Node):
+    """`name in [a, b, c]`."""
+
+    name: str
+    values: tuple[Expression, ...]
+
+
+# Items of a file
+
+
+@dataclass(frozen=True)
+class Variables(Node):
+    """`variables S, X, T`."""
+
+    names: Names
+
+
+@dataclass(frozen=True)
+class Parameter(Node):
+    """`param r`. `param r, q` is two of these."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Let(Node):
+    """`let name = value`."""
+
+    name: str
+    value: Expression
+
+
+@dataclass(frozen=True)
+class ForAny(Node):
+    """`for any Y:` at the top of a file. Its labels are exported, for every such variable."""
+
+    variable: str
+    steps: tuple[Step | Chain | Witness, ...]
+
+
+@dataclass(frozen=True)
+class Qed(Node):
+    """`qed by ...`."""
+
+    by: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Theorem(Node):
+    """`theorem id "description":`, its hypotheses, what it shows, and the proof."""
+
+    id: str
+    assumptions: tuple[Fact, ...]
+    show: Relation
+    body: tuple[Line, ...]
+    qed: Qed
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Refuted(Node):
+    """`refuted id "description":`, a claim, and the table on which it fails."""
+
+    id: str
+    assumptions: tuple[Fact, ...]
+    claim: Relation
+    instance: Instance
+    using: tuple[Cite, ...] = ()
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Example(Node):
+    """`example id "description" for p in [...] where 0 <= q <= 1:`, a table, and what to replay.
+
+    Each combination of `ranges` is one table. Parameters that are left range over all of `region`.
+    """
+
+    id: str
+    ranges: tuple[Range, ...]
+    region: tuple[Relation, ...]
+    instance: Instance
+    replay: tuple[Cite, ...]
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Note(Node):
+    """`note id: "text"`: a remark that claims nothing, such as a typo in a paper."""
+
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Use(Node):
+    """`use "other.proof"`: the items of that file, named relative to this one, come into scope."""
+
+    path: str
+
+
+Item = Variables | Parameter | Let | ForAny | Theorem | Refuted | Example | Note | Use
+
+
+@dataclass(frozen=True)
+class ProofFile(Node):
+    """The items of a file, in order. `place.source` is its name."""
+
+    items: tuple[Item, ...]
