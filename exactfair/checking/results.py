@@ -1,0 +1,209 @@
+"""What checking a proof file finds.
+
+A file has two readings. The general checker gives a `Derivation` for each step, and a replay gives
+a `Run` for each table, with a `Measurement` for each step. `check` joins them into a `CheckResult`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from exactfair.errors import Place
+from exactfair.verdict import Verdict
+
+if TYPE_CHECKING:
+    from exactfair.checking.loading import Development
+    from exactfair.distributions import Distribution
+    from exactfair.numbers import Value
+
+Kind = Literal["step", "take", "theorem", "refuted", "example"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Something in a proof file that gets a verdict. Both readings name it in the same way."""
+
+    kind: Kind
+    id: str
+    """The label of a step, the name that a `take` binds, or the id of a block."""
+    theorem: str | None
+    """The block that holds it, which is itself for a block; `None` in a top-level `for any`."""
+    place: Place
+    statement: str = field(compare=False)
+
+    @property
+    def name(self) -> str:
+        """The id, behind that of its theorem where it needs one: `thm1.L2/eq14`."""
+        if self.theorem is None or f"{self.id}.".startswith(f"{self.theorem}."):
+            return self.id
+        return f"{self.theorem}/{self.id}"
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A table and values of the parameters at which a claim is false.
+
+    `table` is `None` where the parameters pick out a member of the family that was replayed.
+    """
+
+    table: Distribution | None = None
+    parameters: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Whether something follows from what it cites: `proved`, `failed` or `undecided`."""
+
+    subject: Subject
+    verdict: Verdict
+    reason: str = ""
+    hint: str = ""
+    counterexample: Counterexample | None = None
+    """A table that meets what the step cites and breaks the step."""
+    axioms: tuple[str, ...] = ()
+    """The lemmas assumed, directly or through cited theorems."""
+
+
+@dataclass(frozen=True)
+class GeneralProof:
+    """The general reading of a development, in the order of its text."""
+
+    derivations: tuple[Derivation, ...]
+    evidence: object = None
+    """What a certificate needs in order to repeat the proof without a search."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One relation with both sides evaluated."""
+
+    left: Value
+    relation: str
+    right: Value
+
+    @property
+    def slack(self) -> Value:
+        """How far the side that should be the larger is above the other; 0 for a true equation."""
+        return self.right - self.left if self.relation in ("<", "<=") else self.left - self.right
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Whether something is true on one table or family.
+
+    The verdict is `holds`, `refuted`, `sampled`, `not-applicable` or `undecided`.
+    """
+
+    subject: Subject
+    verdict: Verdict
+    comparisons: tuple[Comparison, ...] = ()
+    """One for each relation in the statement. Of many samples, the one with the least slack."""
+    decided_by: str = ""
+    """Such as `identity`, `enclosure`, `witness`, `12 samples` or `general proof`."""
+    reason: str = ""
+    counterexample: Counterexample | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """The replay of some theorems on one table or family."""
+
+    name: str
+    """Such as `Berkeley` or `low_rate at p = 1/4, q = 0`."""
+    parameters: Mapping[str, Value]
+    measurements: tuple[Measurement, ...]
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """The verdict on one step or block, with what each reading found."""
+
+    subject: Subject
+    verdict: Verdict
+    derivation: Derivation | None = None
+    measurement: Measurement | None = None
+    """The replay that matters most: one that went wrong, or else the first that applied."""
+    replayed_on: str = ""
+    """The name of the run that `measurement` comes from."""
+    reason: str = ""
+    title: str = ""
+    """What the file says that a block is."""
+    hypotheses: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.subject.id
+
+    @property
+    def statement(self) -> str:
+        return self.subject.statement
+
+    @property
+    def axioms(self) -> tuple[str, ...]:
+        return self.derivation.axioms if self.derivation else ()
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        """A table on which the replay found the claim false, or else one from the general check."""
+        readings = (self.measurement, self.derivation)
+        return next((r.counterexample for r in readings if r and r.counterexample), None)
+
+    @property
+    def as_stated(self) -> bool:
+        """Whether this came out as its file says: refuted for a `refuted` block, else not false."""
+        if self.subject.kind == "refuted":
+            return self.verdict is Verdict.REFUTED
+        return self.verdict not in (Verdict.REFUTED, Verdict.FAILED, Verdict.UNDECIDED)
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark in a proof file that is reported and not checked."""
+
+    id: str
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """Everything that `check` found. `result["eq14"]` is the step or block with that id."""
+
+    verdict: Verdict
+    steps: tuple[StepResult, ...]
+    """Every step and block in the order of the text. A theorem follows its steps."""
+    axioms: tuple[str, ...]
+    notes: tuple[Note, ...] = ()
+    runs: tuple[Run, ...] = field(default=(), repr=False)
+    table: str | None = None
+    """The name of the table that was replayed, or `None` if the claims were proved in general."""
+    reason: str = ""
+    """Why the verdict is not a pass, where no single step says so."""
+    proofs: tuple[tuple[Development, GeneralProof], ...] = field(default=(), repr=False)
+
+    @property
+    def passed(self) -> bool:
+        """Whether there were claims, and every one came out as its file says."""
+        return self.verdict in (Verdict.PROVED, Verdict.HOLDS, Verdict.SAMPLED)
+
+    @property
+    def theorems(self) -> tuple[StepResult, ...]:
+        return tuple(step for step in self.steps if step.subject.kind == "theorem")
+
+    @property
+    def refutations(self) -> tuple[StepResult, ...]:
+        return tuple(step for step in self.steps if step.subject.kind == "refuted")
+
+    @property
+    def problems(self) -> tuple[StepResult, ...]:
+        """The steps and blocks that did not come out as their file says."""
+        return tuple(step for step in self.steps if not step.as_stated)
+
+    def __getitem__(self, name: str) -> StepResult:
+        """Return the first step or block with this id, or with this name (`thm1.L3/eq19`)."""
+        for step in self.steps:
+            if name in (step.id, f"{step.subject.theorem}/{step.id}"):
+                return step
+        raise KeyError(name)
