@@ -1,1 +1,13 @@
-"""Exact values: log-sums, what arithmetic makes of them, their signs and their enclosures."""
+"""Exact numbers: log-sums and what is made of them, with decided signs and rigorous enclosures."""
+
+from exactfair.numbers.value import (
+    Value,
+    binary_entropy,
+    entropy_term,
+    log2,
+    maximum,
+    minimum,
+    quotient,
+)
+
+__all__ = ["Value", "binary_entropy", "entropy_term", "log2", "maximum", "minimum", "quotient"]

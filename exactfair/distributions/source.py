@@ -1,0 +1,31 @@
+"""Anything that has joint entropies, and the measures that follow from them."""
+
+from typing import Protocol
+
+from exactfair.distributions.labels import Names, as_names
+from exactfair.numbers import Value
+
+
+class EntropySource(Protocol):
+    """A table, a family, or either with constructed variables added.
+
+    A class that inherits from this one gets `entropy` and `mutual_information`.
+    """
+
+    @property
+    def variables(self) -> tuple[str, ...]: ...
+
+    def joint_entropy(self, names: frozenset[str]) -> Value:
+        """Return the entropy of these variables taken together, in bits."""
+        ...
+
+    def entropy(self, names: Names, given: Names = ()) -> Value:
+        """Return H(names | given), in bits."""
+        condition = frozenset(as_names(given))
+        return self.joint_entropy(condition.union(as_names(names))) - self.joint_entropy(condition)
+
+    def mutual_information(self, left: Names, right: Names, given: Names = ()) -> Value:
+        """Return I(left; right | given), in bits."""
+        left, given = as_names(left), as_names(given)
+        unexplained = self.entropy(left, given + as_names(right))
+        return self.entropy(left, given) - unexplained

@@ -1,0 +1,171 @@
+"""The opaque real numbers in which a `Value` is a polynomial.
+
+Atoms are interned: two made from the same parts are one object, so equal terms cancel without
+any arithmetic. Make them through the functions of `value.py`, which check their domains.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Hashable, Mapping
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any, Self, cast
+from weakref import WeakValueDictionary
+
+from flint import arb
+
+if TYPE_CHECKING:
+    from exactfair.numbers.value import Value
+
+Point = Mapping[str, arb]
+"""A ball for each parameter."""
+
+_interned: WeakValueDictionary[object, Atom] = WeakValueDictionary()
+_serials = itertools.count()
+
+
+class Atom:
+    """A real number, or a real function of parameters. `serial` grows from parts to wholes."""
+
+    serial: int
+    parts: tuple[Any, ...]
+    _best: tuple[int, arb] | None = None
+
+    def __new__(cls, *parts: Any) -> Self:
+        key = (cls, cls._identity(parts))
+        atom = _interned.get(key)
+        if atom is None:
+            atom = _interned[key] = super().__new__(cls)
+            atom.serial = next(_serials)
+            atom.parts = parts
+        return cast("Self", atom)
+
+    @staticmethod
+    def _identity(parts: tuple[Any, ...]) -> Hashable:
+        return parts
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), self.parts  # Balls do not pickle, and a copy must be interned again.
+
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        return ()
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset().union(*(argument.parameters for argument in self.arguments))
+
+    def ball(self, bits: int, at: Point) -> arb:
+        """Return an enclosure. The caller has set Arb's precision to `bits`."""
+        if self.parameters:
+            return self._enclose(bits, at)
+        if self._best is None or self._best[0] < bits:
+            self._best = bits, self._enclose(bits, at)
+        return self._best[1]
+
+    def _enclose(self, bits: int, at: Point) -> arb:
+        raise NotImplementedError
+
+
+class LogSum(Atom):
+    """The sum of c*log2(n) over pairs (n, c) of integers, with n > 1, kept unfactored."""
+
+    @property
+    def coefficients(self) -> dict[int, int]:
+        return dict(self.parts[0])
+
+    def _enclose(self, bits: int, at: Point) -> arb:
+        return sum((c * arb(n).log() for n, c in self.parts[0]), arb(0)) / arb.const_log2()
+
+
+class Parameter(Atom):
+    """A free real parameter."""
+
+    @property
+    def name(self) -> str:
+        return cast("str", self.parts[0])
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset([self.name])
+
+    def _enclose(self, bits: int, at: Point) -> arb:
+        return at[self.name]
+
+
+class Function(Atom):
+    """An atom whose parts are values."""
+
+    @staticmethod
+    def _identity(parts: tuple[Any, ...]) -> Hashable:
+        return tuple(frozenset(part.terms.items()) for part in parts)
+
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        return self.parts
+
+    def _enclose(self, bits: int, at: Point) -> arb:
+        return self.on_balls(*(argument.ball(bits, at) for argument in self.arguments))
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        """Return a ball that holds the function's value wherever it is defined on these."""
+        raise NotImplementedError
+
+
+class Reciprocal(Function):
+    """1/x."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        return 1 / balls[0]
+
+
+class Logarithm(Function):
+    """log2(x)."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        return balls[0].log() / arb.const_log2()
+
+
+class EntropyTerm(Function):
+    """-x*log2(x) for x > 0, and 0 at 0."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        (x,) = balls
+        if x > 0:
+            return -x * Logarithm.on_balls(x)
+        top = x.upper()
+        if top.is_zero():
+            return arb(0)
+        # The function rises from 0 until 1/e, so on [0, top] it lies between its ends.
+        if top > 0 and 3 * top < 1:
+            return arb(0).union(-top * Logarithm.on_balls(top))
+        return arb(1).union(-top * Logarithm.on_balls(top)).union(arb(0))
+
+
+class Minimum(Function):
+    """The least of the arguments."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        return reduce(arb.min, balls)
+
+
+class Maximum(Function):
+    """The greatest of the arguments."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        return reduce(arb.max, balls)
+
+
+class GuardedQuotient(Function):
+    """a/b where b is not 0, and c where it is."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        dividend, divisor, fallback = balls
+        return fallback if divisor.is_zero() else dividend / divisor

@@ -1,0 +1,175 @@
+"""Write a value as a closed form, in text that reads back or in LaTeX."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactfair.numbers import atoms
+from exactfair.numbers.atoms import Atom
+from exactfair.numbers.normal import canonical_log_sum, is_log_sum
+from exactfair.numbers.rational import fraction_text
+
+if TYPE_CHECKING:
+    from exactfair.numbers.value import Monomial, Value
+
+
+@dataclass(frozen=True)
+class Term:
+    """A coefficient times written factors, over written divisors."""
+
+    coefficient: Fraction
+    factors: tuple[str, ...] = ()
+    divisors: tuple[str, ...] = ()
+
+    def __mul__(self, other: Term) -> Term:
+        return Term(
+            self.coefficient * other.coefficient,
+            self.factors + other.factors,
+            self.divisors + other.divisors,
+        )
+
+
+class Notation:
+    """The spelling that `eval` reads."""
+
+    def name(self, name: str) -> str:
+        return name
+
+    def bracket(self, text: str) -> str:
+        return f"({text})"
+
+    def call(self, function: str, *arguments: str) -> str:
+        return f"{function}({', '.join(arguments)})"
+
+    def power(self, base: str, exponent: int) -> str:
+        return f"{base}^{exponent}"
+
+    def guarded(self, dividend: str, divisor: str, fallback: str) -> str:
+        return f"(({dividend})/({divisor}) else ({fallback}))"
+
+    def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
+        leading = [fraction_text(size)] if size != 1 or not factors else []
+        return "/".join(["*".join([*leading, *factors]), *divisors])
+
+
+class _Latex(Notation):
+    def name(self, name: str) -> str:
+        return name if len(name) == 1 else r"\mathit{" + name.replace("_", r"\_") + "}"
+
+    def bracket(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+    def call(self, function: str, *arguments: str) -> str:
+        command = {"log2": r"\log_2", "min": r"\min", "max": r"\max"}.get(function, function)
+        if function == "log2" and arguments[0].isdigit():
+            return f"{command} {arguments[0]}"
+        return command + self.bracket(", ".join(arguments))
+
+    def power(self, base: str, exponent: int) -> str:
+        if base.startswith(r"\log"):
+            base = self.bracket(base)
+        return f"{base}^{{{exponent}}}"
+
+    def guarded(self, dividend: str, divisor: str, fallback: str) -> str:
+        return self.bracket(rf"\frac{{{dividend}}}{{{divisor}}} \;\mathrm{{else}}\; {fallback}")
+
+    def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
+        top, bottom = fraction_text(size.numerator), fraction_text(size.denominator)
+        if divisors:
+            above = self.term(Fraction(size.numerator), factors, ())
+            return rf"\frac{{{above}}}{{{self.term(Fraction(size.denominator), divisors, ())}}}"
+        leading = top if size.denominator == 1 else rf"\frac{{{top}}}{{{bottom}}}"
+        return " ".join(factors if size == 1 and factors else [leading, *factors])
+
+
+TEXT = Notation()
+LATEX = _Latex()
+_FUNCTION_NAMES: dict[type[Atom], str] = {
+    atoms.Logarithm: "log2",
+    atoms.Minimum: "min",
+    atoms.Maximum: "max",
+}
+
+
+def write(value: Value, notation: Notation) -> str:
+    """Return the closed form, with logarithms of integers over a coprime base."""
+    return _join(_terms(value, notation), notation)
+
+
+def _join(terms: list[Term], notation: Notation) -> str:
+    # A sum reads better when it does not open with a minus sign.
+    first = next((index for index, term in enumerate(terms) if term.coefficient > 0), 0)
+    text = ""
+    for term in terms[first : first + 1] + terms[:first] + terms[first + 1 :]:
+        if text:
+            text += " - " if term.coefficient < 0 else " + "
+        elif term.coefficient < 0:
+            text = "-"
+        text += notation.term(abs(term.coefficient), term.factors, term.divisors)
+    return text or "0"
+
+
+def _terms(value: Value, notation: Notation) -> list[Term]:
+    if not is_log_sum(value) and (number := value.rational()) is not None:
+        return [Term(number)] if number else []
+    # Terms that differ only in one log-sum are written as one, with those log-sums added up.
+    groups: dict[Monomial, list[tuple[Atom | None, Fraction]]] = defaultdict(list)
+    for monomial, coefficient in value.terms.items():
+        sums = [atom for atom, power in monomial if isinstance(atom, atoms.LogSum) and power == 1]
+        last = sums[-1] if sums else None
+        rest = tuple(factor for factor in monomial if factor[0] is not last)
+        groups[rest].append((last, coefficient))
+    terms = _log_terms(groups.pop((), []), notation)
+    for rest, parts in groups.items():
+        if logs := _log_terms(parts, notation):
+            term = _as_factor(logs, notation)
+            for atom, power in rest:
+                term *= _raised(_atom_term(atom, notation), power, notation)
+            terms.append(term)
+    return terms
+
+
+def _log_terms(parts: list[tuple[Atom | None, Fraction]], notation: Notation) -> list[Term]:
+    return [
+        Term(coefficient, () if number == 2 else (notation.call("log2", fraction_text(number)),))
+        for number, coefficient in canonical_log_sum(parts).items()
+    ]
+
+
+def _as_factor(terms: list[Term], notation: Notation) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    return Term(Fraction(1), (notation.bracket(_join(terms, notation)),))
+
+
+def _raised(term: Term, power: int, notation: Notation) -> Term:
+    def each(bases: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            notation.power(notation.bracket(base) if "^" in base else base, power) for base in bases
+        )
+
+    if power == 1:
+        return term
+    return Term(term.coefficient**power, each(term.factors), each(term.divisors))
+
+
+def _atom_term(atom: Atom, notation: Notation) -> Term:
+    if isinstance(atom, atoms.LogSum):
+        return _as_factor(_log_terms([(atom, Fraction(1))], notation), notation)
+    if isinstance(atom, atoms.Parameter):
+        return Term(Fraction(1), (notation.name(atom.name),))
+    arguments = [_terms(argument, notation) for argument in atom.arguments]
+    written = [_join(terms, notation) for terms in arguments]
+    match atom:
+        case atoms.Reciprocal():
+            term = _as_factor(arguments[0], notation)
+            return Term(1 / term.coefficient, term.divisors, term.factors)
+        case atoms.EntropyTerm():
+            logarithm = Term(Fraction(-1), (notation.call("log2", *written),))
+            return _as_factor(arguments[0], notation) * logarithm
+        case atoms.GuardedQuotient():
+            return Term(Fraction(1), (notation.guarded(*written),))
+    return Term(Fraction(1), (notation.call(_FUNCTION_NAMES[type(atom)], *written),))

@@ -1,0 +1,113 @@
+"""Signs and rigorous bounds of a value, from Arb balls of rising precision."""
+
+from __future__ import annotations
+
+import decimal
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from flint import arb
+
+from exactfair.errors import InputError, LimitError, UndecidedError
+from exactfair.limits import MAX_PRECISION_BITS, MAX_SHOWN_DIGITS
+from exactfair.numbers import normal
+
+if TYPE_CHECKING:
+    from exactfair.numbers.value import Value
+
+_FIRST_BITS = 128
+
+
+def ball_power(ball: arb, power: int) -> arb:
+    """Return a positive whole power. Arb's own is undefined on a ball that holds 0."""
+    if power == 1:
+        return ball
+    root = ball_power(ball, power // 2)
+    return root * root * ball if power % 2 else root * root
+
+
+def ball_bounds(ball: arb) -> tuple[Fraction, Fraction]:
+    """Return the exact ends of a finite ball."""
+    middle, radius = _dyadic(ball.mid()), _dyadic(ball.rad())
+    return middle - radius, middle + radius
+
+
+def _dyadic(point: arb) -> Fraction:
+    mantissa, exponent = point.man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def _ball_sign(ball: arb) -> int:
+    return (ball > 0) - (ball < 0)
+
+
+def quick_sign(value: Value) -> int:
+    """Return the sign if one cheap ball shows it, and otherwise 0."""
+    return _ball_sign(value.ball(_FIRST_BITS))
+
+
+def slow_sign(value: Value) -> int:
+    """Return the sign of a value whose normal form is not 0."""
+    for ball in _balls(value, 2 * _FIRST_BITS):
+        if sign := _ball_sign(ball):
+            return sign
+    raise UndecidedError(
+        f"a value is not 0 by its form, yet {MAX_PRECISION_BITS:,} bits do not show its sign"
+    )
+
+
+def _balls(value: Value, bits: int) -> Iterator[arb]:
+    """Yield ever tighter finite balls.
+
+    An irrational sum of logarithms is never 0 or a decimal, so every question about it is settled
+    at some precision. Nothing promises that of other values, and their balls stop at a limit.
+    """
+    last = max(MAX_PRECISION_BITS, 2 * bits)
+    while bits <= last or normal.is_log_sum(value):
+        if (ball := value.ball(bits)).is_finite():
+            yield ball
+        bits *= 2
+
+
+def rational_bounds(value: Value, bits: int) -> tuple[Fraction, Fraction]:
+    if value.constant is not None:
+        return value.constant, value.constant
+    for ball in _balls(value, bits):
+        return ball_bounds(ball)
+    raise UndecidedError(f"{MAX_PRECISION_BITS:,} bits do not give a finite enclosure")
+
+
+def decimal_bounds(value: Value, digits: int) -> tuple[str, str]:
+    if digits < 1:
+        raise InputError("an enclosure needs at least one digit")
+    if digits > MAX_SHOWN_DIGITS:
+        raise LimitError(f"an enclosure is limited to {MAX_SHOWN_DIGITS:,} digits")
+    down, up = (
+        decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
+        for rounding in (decimal.ROUND_FLOOR, decimal.ROUND_CEILING)
+    )
+
+    def outward(low: Fraction, high: Fraction) -> tuple[decimal.Decimal, decimal.Decimal]:
+        return (
+            down.divide(low.numerator, low.denominator),
+            up.divide(high.numerator, high.denominator),
+        )
+
+    ends = None
+    number = value.rational() if value.parameters else value.constant
+    if number is None:
+        for ball in _balls(value, max(_FIRST_BITS, 4 * digits + 64)):
+            ends = outward(*ball_bounds(ball))
+            # Ends further apart than one digit may straddle a decimal that is the exact value.
+            if ends[1] <= up.next_plus(ends[0]) or (number := value.rational()) is not None:
+                break
+    if number is not None:
+        ends = outward(number, number)
+    if ends is None:
+        raise UndecidedError(f"{MAX_PRECISION_BITS:,} bits do not give a finite enclosure")
+    return _decimal_text(ends[0]), _decimal_text(ends[1])
+
+
+def _decimal_text(number: decimal.Decimal) -> str:
+    return format(number, "f" if -7 < number.adjusted() < 21 else "e")

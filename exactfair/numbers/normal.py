@@ -1,0 +1,194 @@
+"""Normal forms. Two values with one normal form are equal; the converse holds for log-sums.
+
+A value becomes a ratio of polynomials in generators: parameters, linearly independent log-sums,
+log2|f| for irreducible polynomials f in earlier generators, and whatever is left opaque.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
+
+from exactfair.numbers import atoms
+from exactfair.numbers.atoms import Atom
+from exactfair.numbers.coprime import over_coprime_base
+from exactfair.numbers.rational import to_fmpq, to_fraction
+
+if TYPE_CHECKING:
+    from exactfair.numbers.value import Value
+
+
+def is_log_sum(value: Value) -> bool:
+    """Return whether the value is written as a rational plus multiples of logs of integers."""
+    return all(
+        len(monomial) == 1 and monomial[0][1] == 1 and isinstance(monomial[0][0], atoms.LogSum)
+        for monomial in value.terms
+        if monomial
+    )
+
+
+def canonical_log_sum(parts: Iterable[tuple[Atom | None, Fraction]]) -> dict[int, Fraction]:
+    """Return the coefficient of log2(n), for pairwise coprime n, in a sum of `LogSum` atoms.
+
+    `None` stands for 1, whose coefficient comes back as that of log2(2).
+    """
+    parts = list(parts)
+    scale = math.lcm(*(coefficient.denominator for _, coefficient in parts))
+    collected: Counter[int] = Counter()
+    for atom, coefficient in parts:
+        multiple = int(coefficient * scale)
+        pairs = atom.coefficients.items() if isinstance(atom, atoms.LogSum) else [(2, 1)]
+        for number, count in pairs:
+            collected[number] += multiple * count
+    base = over_coprime_base([{number: c for number, c in collected.items() if c}])
+    return {number: Fraction(c, scale) for number, (c,) in base.items()}
+
+
+def rational_value(value: Value) -> Fraction | None:
+    """Return the rational that the value's normal form is, if it is one."""
+    if is_log_sum(value):
+        logs = canonical_log_sum((m[0][0] if m else None, c) for m, c in value.terms.items())
+        return logs.get(2, Fraction(0)) if logs.keys() <= {2} else None
+    found = atoms_within(value)
+    size = len(found) + 4
+    while True:
+        try:
+            return _Normaliser(found, size).of_value(value).constant()
+        except _OutOfGeneratorsError:
+            size *= 2
+
+
+def atoms_within(value: Value) -> list[Atom]:
+    """Return every atom of the value at any depth, each after those that it is made from."""
+    found: set[Atom] = set()
+    pending = [value]
+    while pending:
+        new = {atom for monomial in pending.pop().terms for atom, _ in monomial} - found
+        found |= new
+        pending += [argument for atom in new for argument in atom.arguments]
+    return sorted(found, key=lambda atom: atom.serial)
+
+
+@dataclass(frozen=True)
+class _Ratio:
+    """A ratio of polynomials in lowest terms, with a monic denominator."""
+
+    top: fmpq_mpoly
+    bottom: fmpq_mpoly
+
+    @staticmethod
+    def reduced(top: fmpq_mpoly, bottom: fmpq_mpoly) -> _Ratio:
+        if bottom.is_one():
+            return _Ratio(top, bottom)
+        common = top.gcd(bottom) * bottom.leading_coefficient()
+        return _Ratio(top / common, bottom / common)
+
+    def __add__(self, other: _Ratio) -> _Ratio:
+        if self.bottom == other.bottom:
+            return _Ratio.reduced(self.top + other.top, self.bottom)
+        top = self.top * other.bottom + other.top * self.bottom
+        return _Ratio.reduced(top, self.bottom * other.bottom)
+
+    def __mul__(self, other: _Ratio) -> _Ratio:
+        return _Ratio.reduced(self.top * other.top, self.bottom * other.bottom)
+
+    def constant(self) -> Fraction | None:
+        if self.top.is_zero():
+            return Fraction(0)
+        if self.top.is_constant() and self.bottom.is_one():
+            return to_fraction(self.top.leading_coefficient())
+        return None
+
+    def key(self) -> tuple[str, str]:
+        return str(self.top), str(self.bottom)
+
+
+class _OutOfGeneratorsError(Exception):
+    """FLINT fixes the number of generators beforehand, and more turned out to be needed."""
+
+
+class _Normaliser:
+    def __init__(self, found: list[Atom], size: int) -> None:
+        self._ring = fmpq_mpoly_ctx.get(("x", size))
+        self._size = size
+        self._generators: dict[object, _Ratio] = {}
+        self._sums: list[dict[int, int]] = [{2: 1}]
+        self._logs_of_integers: dict[int, _Ratio] = {1: self._number(0), 2: self._number(1)}
+        leaves = [atom for atom in found if isinstance(atom, atoms.LogSum)]
+        forms = self._of_sums([leaf.coefficients for leaf in leaves])
+        self._forms: dict[Atom, _Ratio] = dict(zip(leaves, forms, strict=True))
+
+    def _number(self, number: fmpq | int) -> _Ratio:
+        return _Ratio(self._ring.constant(number), self._ring.constant(1))
+
+    def _generator(self, key: object) -> _Ratio:
+        if key not in self._generators:
+            if len(self._generators) == self._size:
+                raise _OutOfGeneratorsError
+            generator = self._ring.gen(len(self._generators))
+            self._generators[key] = _Ratio(generator, self._ring.constant(1))
+        return self._generators[key]
+
+    def _of_sums(self, sums: list[dict[int, int]]) -> list[_Ratio]:
+        """Write log-sums over the earliest independent ones, so that earlier forms stay valid."""
+        first = len(self._sums)
+        self._sums += sums
+        rows = [list(row) for row in set(over_coprime_base(self._sums).values())]
+        echelon, denominator, rank = fmpz_mat(rows).rref()
+        forms = [self._number(0)] * len(sums)
+        for row in range(rank):
+            pivot = next(column for column in range(len(self._sums)) if echelon[row, column] != 0)
+            basis = self._generator(("sum", pivot)) if pivot else self._number(1)
+            for position in range(len(sums)):
+                if (entry := echelon[row, first + position]) != 0:
+                    forms[position] += basis * self._number(fmpq(entry, denominator))
+        return forms
+
+    def of_value(self, value: Value) -> _Ratio:
+        total = self._number(0)
+        for monomial, coefficient in value.terms.items():
+            term = self._number(to_fmpq(coefficient))
+            for atom, power in monomial:
+                if atom not in self._forms:
+                    self._forms[atom] = self._of_atom(atom)
+                form = self._forms[atom]
+                term *= _Ratio(form.top**power, form.bottom**power)
+            total += term
+        return total
+
+    def _of_atom(self, atom: Atom) -> _Ratio:
+        forms = [self.of_value(argument) for argument in atom.arguments]
+        match atom:
+            case atoms.Reciprocal():
+                return _Ratio.reduced(forms[0].bottom, forms[0].top)
+            case atoms.Logarithm():
+                return self._logarithm(forms[0])
+            case atoms.EntropyTerm():
+                return self._number(-1) * forms[0] * self._logarithm(forms[0])
+            case atoms.Minimum() | atoms.Maximum():
+                return self._generator((type(atom), frozenset(form.key() for form in forms)))
+            case atoms.GuardedQuotient():
+                return self._generator((type(atom), *(form.key() for form in forms)))
+        return self._generator(atom)
+
+    def _logarithm(self, form: _Ratio) -> _Ratio:
+        """Split log2|form| over irreducible factors; with absolute values no signs are needed."""
+        total = self._number(0)
+        for polynomial, direction in (form.top, 1), (form.bottom, -1):
+            content, factors = polynomial.factor()
+            total += self._number(direction) * self._log_of_integer(abs(int(content.p)))
+            total += self._number(-direction) * self._log_of_integer(int(content.q))
+            for factor, power in factors:
+                total += self._number(direction * power) * self._generator(("log", str(factor)))
+        return total
+
+    def _log_of_integer(self, number: int) -> _Ratio:
+        if number not in self._logs_of_integers:
+            (self._logs_of_integers[number],) = self._of_sums([{number: 1}])
+        return self._logs_of_integers[number]

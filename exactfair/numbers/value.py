@@ -1,0 +1,384 @@
+"""Exact real numbers: entropies, and all that the bounds make of them."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from numbers import Rational
+from typing import Any, cast
+
+from flint import arb, ctx
+
+from exactfair.errors import LimitError, UndecidedError
+from exactfair.limits import MAX_NUMBER_BITS, MAX_TERMS
+from exactfair.numbers import atoms, closed_form, enclosure, normal
+from exactfair.numbers.atoms import Atom, Point
+from exactfair.numbers.rational import to_fmpq, to_fraction
+
+Monomial = tuple[tuple[Atom, int], ...]
+"""Atoms with their positive powers, in order of `serial`. The empty monomial is 1."""
+
+
+class Value:
+    """An exact real number, or an exact function of parameters.
+
+    Comparisons are decided, never approximated. One that cannot be, as when the answer depends on
+    a parameter, raises `UndecidedError`. Floats are refused as operands.
+
+    >>> entropy = binary_entropy(Fraction(1, 4))
+    >>> print(entropy)
+    2 - 3/4*log2(3)
+    >>> entropy.enclosure(6)
+    ('0.811278', '0.811279')
+    >>> log2(6) - log2(3) == 1, entropy < 1
+    (True, True)
+    """
+
+    terms: Mapping[Monomial, Fraction]
+
+    def __init__(self, number: Operand = 0) -> None:
+        if isinstance(number, Value):
+            self.terms = number.terms
+        elif isinstance(number, Rational):
+            self.terms = {(): to_fraction(number)} if number else {}
+        else:
+            raise TypeError(f"{number!r} is not exact: use an int, a Fraction or a Value")
+
+    @classmethod
+    def from_terms(cls, terms: Iterable[tuple[Monomial, Fraction]]) -> Value:
+        """Return the sum of these terms."""
+        total: dict[Monomial, Fraction] = {}
+        for monomial, coefficient in terms:
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
+        value = cls()
+        value.terms = {monomial: c for monomial, c in total.items() if c}
+        return value
+
+    @classmethod
+    def from_atom(cls, atom: Atom) -> Value:
+        return cls.from_terms([(((atom, 1),), Fraction(1))])
+
+    @classmethod
+    def parameter(cls, name: str) -> Value:
+        """Return the free parameter of this name."""
+        return cls.from_atom(atoms.Parameter(name))
+
+    @classmethod
+    def log_sum(cls, coefficients: Mapping[int, Fraction | int], divisor: int = 1) -> Value:
+        """Return the sum of c*log2(n) over the items (n, c), divided by `divisor`."""
+        scale = math.lcm(*{c.denominator for c in coefficients.values()})
+        collected: Counter[int] = Counter()
+        for number, coefficient in coefficients.items():
+            if number <= 0:
+                raise ValueError("log2 needs a positive argument")
+            whole = coefficient.numerator * (scale // coefficient.denominator)
+            twos = (number & -number).bit_length() - 1
+            collected[2] += twos * whole
+            collected[number >> twos] += whole
+        pairs = sorted((n, c) for n, c in collected.items() if c and n > 1)
+        if all(n == 2 for n, _ in pairs):
+            return cls(Fraction(collected[2], scale * divisor))
+        common = math.gcd(*(c for _, c in pairs)) * (1 if pairs[-1][1] > 0 else -1)
+        atom = atoms.LogSum(tuple((n, c // common) for n, c in pairs))
+        return cls.from_atom(atom) * Fraction(common, scale * divisor)
+
+    @classmethod
+    def sum(cls, values: Iterable[Operand]) -> Value:
+        """Return the sum, in time linear in the number of terms."""
+        return cls.from_terms(term for value in values for term in cls(value).terms.items())
+
+    def __add__(self, other: Operand) -> Value:
+        return Value.sum([self, other])
+
+    __radd__ = __add__
+
+    def __neg__(self) -> Value:
+        return Value.from_terms((monomial, -c) for monomial, c in self.terms.items())
+
+    def __sub__(self, other: Operand) -> Value:
+        return self + -Value(other)
+
+    def __rsub__(self, other: Operand) -> Value:
+        return -self + other
+
+    def __mul__(self, other: Operand) -> Value:
+        other = Value(other)
+        if len(self.terms) * len(other.terms) > max(MAX_TERMS, len(self.terms), len(other.terms)):
+            raise LimitError(f"a product has more than the limit of {MAX_TERMS:,} terms")
+        return Value.from_terms(
+            (multiply_monomials(left, right), a * b)
+            for left, a in self.terms.items()
+            for right, b in other.terms.items()
+        )
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Operand) -> Value:
+        divisor = Value(other)
+        if divisor.is_zero() if divisor.parameters else divisor.sign() == 0:
+            raise ZeroDivisionError("the divisor is exactly 0")
+        lead, scale = next(iter(divisor.terms.items()))
+        if divisor.constant is not None:
+            return self * (1 / scale)
+        ratio = self.terms.get(lead, 0) / scale
+        if not divisor.parameters and self.terms == (divisor * ratio).terms:
+            return Value(ratio)
+        return self * Value.from_atom(atoms.Reciprocal(divisor))
+
+    def __rtruediv__(self, other: Operand) -> Value:
+        return Value(other) / self
+
+    def __pow__(self, exponent: int) -> Value:
+        if exponent < 0:
+            return (1 / self) ** -exponent
+        if self.coefficient_bits * exponent > MAX_NUMBER_BITS:
+            raise LimitError(f"a power has more than the limit of {MAX_NUMBER_BITS:,} bits")
+        if exponent <= 1:
+            return self if exponent else Value(1)
+        root = self ** (exponent // 2)
+        return root * root * self if exponent % 2 else root * root
+
+    def __abs__(self) -> Value:
+        return maximum(self, -self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Value | Rational | float):
+            return NotImplemented
+        return (self - cast("Operand", other)).sign() == 0
+
+    def __lt__(self, other: Operand) -> bool:
+        return (self - other).sign() < 0
+
+    def __le__(self, other: Operand) -> bool:
+        return (self - other).sign() <= 0
+
+    def __gt__(self, other: Operand) -> bool:
+        return (self - other).sign() > 0
+
+    def __ge__(self, other: Operand) -> bool:
+        return (self - other).sign() >= 0
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        """The names of the free parameters that it is written with."""
+        return frozenset().union(*(atom.parameters for term in self.terms for atom, _ in term))
+
+    @property
+    def constant(self) -> Fraction | None:
+        """The value if it is written with no atom. `rational` looks deeper, at a price."""
+        return None if any(self.terms) else self.terms.get((), Fraction(0))
+
+    @property
+    def coefficient_bits(self) -> int:
+        """The length of the longest numerator or denominator among the coefficients."""
+        sizes = (max(abs(c.numerator), c.denominator).bit_length() for c in self.terms.values())
+        return max(sizes, default=0)
+
+    @cached_property
+    def _rational(self) -> Fraction | None:
+        return normal.rational_value(self) if self.constant is None else self.constant
+
+    def rational(self) -> Fraction | None:
+        """Return the value as a `Fraction` if its normal form is one, and otherwise `None`."""
+        return self._rational
+
+    def is_zero(self) -> bool:
+        """Return whether the normal form is 0. With parameters: 0 wherever it is defined."""
+        if not self.parameters and enclosure.quick_sign(self):
+            return False
+        return self.rational() == 0
+
+    def sign(self) -> int:
+        """Return -1, 0 or 1, or raise `UndecidedError`."""
+        if not self.parameters and (sign := enclosure.quick_sign(self)):
+            return sign
+        if (number := self.rational()) is not None:
+            return (number > 0) - (number < 0)
+        self._require_number("sign")
+        return enclosure.slow_sign(self)
+
+    def _require_number(self, wanted: str) -> None:
+        if self.parameters:
+            raise UndecidedError(f"the {wanted} depends on {', '.join(sorted(self.parameters))}")
+
+    def substitute(self, values: Mapping[str, Operand]) -> Value:
+        """Return the value with these parameters replaced.
+
+        >>> print(binary_entropy(Value.parameter("p")).substitute({"p": Fraction(1, 2)}))
+        1
+        """
+        replaced: dict[Atom, Value] = {}
+
+        def in_atom(atom: Atom) -> Value:
+            if atom.parameters.isdisjoint(values):
+                return Value.from_atom(atom)
+            if isinstance(atom, atoms.Parameter):
+                return Value(values[atom.name])
+            if atom not in replaced:
+                replaced[atom] = MAKERS[type(atom)](*map(in_value, atom.arguments))
+            return replaced[atom]
+
+        def in_value(value: Value) -> Value:
+            return Value.sum(
+                math.prod((in_atom(atom) ** power for atom, power in monomial), start=Value(c))
+                for monomial, c in value.terms.items()
+            )
+
+        return in_value(self)
+
+    def ball(self, bits: int = 128, at: Point | None = None) -> arb:
+        """Return an Arb ball that holds the value, with each parameter in its ball of `at`."""
+        if at is None:
+            self._require_number("value")
+        with ctx.workprec(bits):
+            total = arb(0)
+            for monomial, coefficient in self.terms.items():
+                term = arb(to_fmpq(coefficient))
+                for atom, power in monomial:
+                    term *= enclosure.ball_power(atom.ball(bits, at or {}), power)
+                total += term
+            return total
+
+    def bounds(self, bits: int = 128) -> tuple[Fraction, Fraction]:
+        """Return rationals below and above the value, from at least `bits` of working precision."""
+        return enclosure.rational_bounds(self, bits)
+
+    def enclosure(self, digits: int = 15) -> tuple[str, str]:
+        """Return decimals below and above the value, rounded outward to significant digits."""
+        return enclosure.decimal_bounds(self, digits)
+
+    def __float__(self) -> float:
+        return float(self.enclosure(20)[0])
+
+    def __str__(self) -> str:
+        return closed_form.write(self, closed_form.TEXT)
+
+    def __repr__(self) -> str:
+        return f"Value({self})"
+
+    def latex(self) -> str:
+        """Return the closed form as LaTeX mathematics."""
+        return closed_form.write(self, closed_form.LATEX)
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    def to_sympy(self) -> Any:
+        """Return the same value as a SymPy expression. Parameters are plain symbols."""
+        from exactfair.numbers.export import to_sympy
+
+        return to_sympy(self)
+
+    def to_mpmath(self, digits: int = 50) -> Any:
+        """Return an mpmath number that is right to `digits` significant digits."""
+        import mpmath
+
+        with mpmath.workdps(digits + 2):
+            return mpmath.mpf(self.enclosure(digits + 2)[0])
+
+    def __reduce__(self) -> tuple[Callable[..., Value], tuple[Any, ...]]:
+        return _restore, (list(self.terms.items()),)
+
+
+Operand = Value | Fraction | int
+
+
+def _restore(terms: list[tuple[Monomial, Fraction]]) -> Value:
+    # Unpickled atoms have new serials, so their order has to be made again.
+    return Value.from_terms((_in_order(monomial), c) for monomial, c in terms)
+
+
+def _in_order(factors: Iterable[tuple[Atom, int]]) -> Monomial:
+    return tuple(sorted(factors, key=lambda factor: factor[0].serial))
+
+
+def multiply_monomials(left: Monomial, right: Monomial) -> Monomial:
+    if not left or not right:
+        return left or right
+    powers = dict(left)
+    for atom, power in right:
+        powers[atom] = powers.get(atom, 0) + power
+    return _in_order(powers.items())
+
+
+def log2(argument: Operand) -> Value:
+    """Return the logarithm to base 2. A number that is not positive raises `ValueError`."""
+    value = Value(argument)
+    if value.is_zero() if value.parameters else value.sign() <= 0:
+        raise ValueError("log2 needs a positive argument")
+    if (number := value.constant) is not None:
+        return Value.log_sum({number.numerator: 1}) - Value.log_sum({number.denominator: 1})
+    return Value.from_atom(atoms.Logarithm(value))
+
+
+def entropy_term(probability: Operand) -> Value:
+    """Return -p*log2(p), which is 0 at p = 0."""
+    value = Value(probability)
+    if value.is_zero():
+        return Value(0)
+    if value.constant is not None:
+        return -value * log2(value)
+    if not value.parameters and value < 0:
+        raise ValueError("a probability cannot be negative")
+    return Value.from_atom(atoms.EntropyTerm(value))
+
+
+def binary_entropy(probability: Operand) -> Value:
+    """Return h(p), the entropy of a coin with bias p."""
+    value = Value(probability)
+    if not value.parameters and not 0 <= value <= 1:
+        raise ValueError("h needs an argument between 0 and 1")
+    return entropy_term(value) + entropy_term(1 - value)
+
+
+def minimum(*arguments: Operand) -> Value:
+    """Return the least argument, or an atom for it where their order is not decided."""
+    return _extremum(atoms.Minimum, 1, arguments)
+
+
+def maximum(*arguments: Operand) -> Value:
+    """Return the greatest argument, or an atom for it where their order is not decided."""
+    return _extremum(atoms.Maximum, -1, arguments)
+
+
+def _extremum(kind: type[Atom], worse: int, arguments: Iterable[Operand]) -> Value:
+    def no_better(left: Value, right: Value) -> bool:
+        try:
+            return (left - right).sign() != -worse
+        except UndecidedError:
+            return False
+
+    candidates: list[Value] = []
+    for value in map(Value, arguments):
+        if not any(no_better(value, other) for other in candidates):
+            candidates = [*(other for other in candidates if not no_better(other, value)), value]
+    if not candidates:
+        raise ValueError("min and max need an argument")
+    return candidates[0] if len(candidates) == 1 else Value.from_atom(kind(*candidates))
+
+
+def quotient(dividend: Operand, divisor: Operand, otherwise: Operand) -> Value:
+    """Return `dividend / divisor`, or `otherwise` where the divisor is 0."""
+    divisor = Value(divisor)
+    if divisor.is_zero():
+        return Value(otherwise)
+    if not divisor.parameters:
+        return dividend / divisor
+    return Value.from_atom(atoms.GuardedQuotient(Value(dividend), divisor, Value(otherwise)))
+
+
+MAKERS: dict[type[Atom], Callable[..., Value]] = {
+    atoms.Reciprocal: lambda value: 1 / value,
+    atoms.Logarithm: log2,
+    atoms.EntropyTerm: entropy_term,
+    atoms.Minimum: minimum,
+    atoms.Maximum: maximum,
+    atoms.GuardedQuotient: quotient,
+}
+"""For each kind of function atom, what makes it again from new arguments."""
