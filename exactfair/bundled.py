@@ -1,0 +1,8 @@
+"""Where the paper's proof files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+
+PROOFS = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
+"""A wheel holds them inside the package; a checkout holds them beside it."""

@@ -1,0 +1,64 @@
+"""What all certificates share: the outer object, and the way that a table is stored."""
+
+from typing import Any
+
+from exactfair.distributions import Distribution, label_text
+from exactfair.distributions.labels import Outcome
+from exactfair.errors import InputError
+from exactfair.files.stored import Field
+from exactfair.numbers.rational import fraction_text
+
+FORMAT = "exactfair-certificate"
+VERSION = 1
+
+
+class InvalidCertificate(Exception):
+    """A certificate whose evidence does not establish its claim. The message says why."""
+
+
+def envelope(kind: str, claim: dict[str, Any], evidence: dict[str, Any]) -> dict[str, Any]:
+    """Return a certificate as JSON data."""
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "kind": kind,
+        "claim": claim,
+        "evidence": evidence,
+    }
+
+
+def table_json(table: Distribution) -> dict[str, Any]:
+    """Return a table with its labels as text, its counts as strings, and its atoms sorted.
+
+    >>> table_json(Distribution("X", {"b": 2, "a": 1}))
+    {'variables': ['X'], 'atoms': [[['a'], '1'], [['b'], '2']]}
+    """
+    for name in table.variables:
+        labels = table.alphabet(name)
+        if len(set(map(label_text, labels))) != len(labels):
+            raise InputError(
+                f"two labels of {name} read the same, so they cannot be stored as text"
+            )
+    atoms = sorted(
+        ([label_text(label) for label in outcome], fraction_text(weight))
+        for outcome, weight in table.weights.items()
+    )
+    return {"variables": list(table.variables), "atoms": [list(atom) for atom in atoms]}
+
+
+def read_table_json(stored: Field) -> Distribution:
+    """Return a stored table, with its atoms in the stored order."""
+    variables = stored.only("variables", "atoms")["variables"].texts()
+    counts: dict[Outcome, int] = {}
+    for atom in stored["atoms"].items():
+        labels, written = atom.items(2)
+        outcome, count = labels.texts(len(variables)), written.fraction()
+        if count <= 0 or count.denominator != 1:
+            raise written.error("a count must be a positive integer")
+        if outcome in counts:
+            raise labels.error("this atom appears twice")
+        counts[outcome] = count.numerator
+    try:
+        return Distribution.from_counts(variables, counts)
+    except InputError as error:
+        raise type(error)(error.cause, stored.place) from None

@@ -1,0 +1,53 @@
+"""Recheck a certificate of any kind, with no solver."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from exactfair.certificates.envelope import FORMAT, VERSION, InvalidCertificate
+from exactfair.errors import InputError, LimitError
+from exactfair.files.output import PathLike
+from exactfair.files.stored import Field, check_format, load_json
+
+KINDS = ("check", "prove", "optimum", "audit")
+"""Each has a module of its name beside this one, with `certificate` and `verify`."""
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The outcome of rechecking a certificate. It is true only if the certificate is valid."""
+
+    kind: str
+    valid: bool
+    claim: str | None = None
+    """What was verified, rebuilt from the checked data."""
+    reason: str | None = None
+    """Why the certificate is invalid."""
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def verify(certificate: PathLike | Mapping[str, Any]) -> Verification:
+    """Recheck a certificate, given as a path or as JSON data.
+
+    What is no certificate at all, or is past a limit, raises `InputError`. Any other defect in
+    its claim or its evidence makes it invalid.
+    """
+    if isinstance(certificate, Mapping):
+        document = Field(json.loads(json.dumps(dict(certificate))))
+    else:
+        document = load_json(certificate)
+    check_format(document, FORMAT, VERSION)
+    kind = document["kind"].text(KINDS)
+    checker = import_module(f"exactfair.certificates.{kind}")
+    try:
+        document.only("format", "version", "kind", "claim", "evidence")
+        claim = checker.verify(document["claim"], document["evidence"])
+    except LimitError:
+        raise
+    except (InvalidCertificate, InputError) as defect:
+        return Verification(kind, valid=False, reason=str(defect))
+    return Verification(kind, valid=True, claim=claim)

@@ -1,0 +1,57 @@
+"""Exact values as JSON and as text for people."""
+
+from decimal import Decimal
+
+from exactfair.numbers import Value
+
+MAX_EXACT_CHARACTERS = 10_000
+
+
+def value_json(value: Value, digits: int = 15) -> dict[str, str | None]:
+    """Return the closed form, and decimal bounds unless a parameter is free.
+
+    >>> value_json(Value(1) / 3, digits=3)
+    {'exact': '1/3', 'lower': '0.333', 'upper': '0.334'}
+    """
+    exact = str(value)
+    lower, upper = value.enclosure(digits) if is_number(value) else (None, None)
+    return {
+        "exact": exact if len(exact) <= MAX_EXACT_CHARACTERS else None,
+        "lower": lower,
+        "upper": upper,
+    }
+
+
+def is_number(value: Value) -> bool:
+    """Return whether the value is the same whatever its parameters are."""
+    return not value.parameters or value.rational() is not None
+
+
+def decimal_text(value: Value, digits: int = 15) -> str:
+    """Return the leading digits, with `...` if more follow, or the closed form of a function.
+
+    >>> decimal_text(Value(-2) / 3, digits=4), decimal_text(Value(1) / 4)
+    ('-0.6666...', '0.25')
+    """
+    if not is_number(value):
+        return str(value)
+    lower, upper = value.enclosure(digits)
+    if lower == upper:
+        return lower
+    if Decimal(lower) <= 0 <= Decimal(upper):
+        return f"[{lower}, {upper}]"
+    figures, marker, exponent = (lower if Decimal(lower) > 0 else upper).partition("e")
+    if "." not in figures and not marker:
+        return f"[{lower}, {upper}]"  # Dots after a whole number would hide its size.
+    return f"{figures}...{marker}{exponent}"
+
+
+def value_text(value: Value, digits: int = 15, width: int = 60) -> str:
+    """Return the closed form if it fits in `width` characters, and the decimals if they add to it.
+
+    >>> from exactfair.numbers import log2
+    >>> value_text(log2(3), digits=5), value_text(Value(2))
+    ('log2(3) = 1.5849...', '2')
+    """
+    exact, decimals = str(value), decimal_text(value, digits)
+    return decimals if exact == decimals or len(exact) > width else f"{exact} = {decimals}"
