@@ -24,3 +24,9 @@ MAX_SHOWN_DIGITS = 10_000
 """Significant digits asked of an enclosure."""
 MAX_PRECISION_BITS = 1 << 16
 """Working precision at which a sign that is not known to be non-zero is left undecided."""
+MAX_ROW_LENGTH = 10_000_000
+"""Characters in one row of a text file."""
+MAX_TABLE_BITS = 1 << 32
+"""Bits in all the weights of a table, once they are over one denominator."""
+MAX_SYMBOLIC_ROWS = 100_000
+"""Rows of a file whose weight is an expression in parameters."""
