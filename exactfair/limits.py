@@ -30,3 +30,11 @@ MAX_TABLE_BITS = 1 << 32
 """Bits in all the weights of a table, once they are over one denominator."""
 MAX_SYMBOLIC_ROWS = 100_000
 """Rows of a file whose weight is an expression in parameters."""
+MAX_TREE_DEPTH = 200
+"""Operations applied one inside another in an expression, once its abbreviations are expanded."""
+MAX_EXPANDED_SIZE = 500_000
+"""Operations and operands in an expression, once its abbreviations are expanded."""
+MAX_LISTED_VARIABLES = 1_000
+"""Variables in a Markov chain, or in a list that is written with an ellipsis."""
+MAX_WRITTEN_ATOMS = 250_000
+"""Atoms that the ranges of one table in a proof file may stand for."""
