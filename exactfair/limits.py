@@ -38,3 +38,7 @@ MAX_LISTED_VARIABLES = 1_000
 """Variables in a Markov chain, or in a list that is written with an ellipsis."""
 MAX_WRITTEN_ATOMS = 250_000
 """Atoms that the ranges of one table in a proof file may stand for."""
+MAX_STEP_VARIABLES = 11
+"""Variables in one step of a proof, where those that only occur together count as one."""
+MAX_STEP_ROWS = 500_000
+"""Rows of all the linear programs that are tried for one step of a proof."""
