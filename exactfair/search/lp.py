@@ -27,7 +27,7 @@ _ONE = Fraction(1)
 _NOISE = 1e-9
 _SIMPLE_DENOMINATOR = 10_000
 _REFINEMENTS = 12
-_LARGEST_CORRECTION = 10**6
+_LARGEST_CORRECTION = Fraction(10**6)
 _TRUSTED_BITS = 16
 """Floats are believed that no combination exists while the rows' ratios take this many bits."""
 _DENSE_SOLVE_CELLS = 1_000_000
@@ -144,7 +144,7 @@ class _Program:
     def _scaled(self, row: Row[Column]) -> tuple[Vector, Fraction]:
         columns = self.columns
         numbered = {columns.setdefault(key, len(columns)): v for key, v in row.items() if v}
-        largest = max(map(abs, numbered.values()), default=1)
+        largest = max([*numbered.values(), -min(numbered.values(), default=-1)])
         if largest == 1:
             return numbered, _ONE
         scale = 1 / Fraction(largest)
@@ -167,7 +167,7 @@ class _FloatSolver:
 
     def __init__(self, program: _Program, costs: NDArray[np.float64], deadline: Deadline) -> None:
         rows, self.size, self.deadline = program.rows, len(program.columns), deadline
-        self.highs = highspy.Highs()
+        self.highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self.highs.setOptionValue("output_flag", False)
         self.highs.setOptionValue("presolve", "on" if self.size > _PRESOLVE_COLUMNS else "off")
         if self.size > _INTERIOR_POINT_COLUMNS and len(rows) > 4 * self.size:
@@ -207,7 +207,7 @@ def _solve(program: _Program, deadline: Deadline) -> dict[int, Fraction] | None:
     multipliers: dict[int, Fraction] = {}
     residue = program.residue(multipliers)
     for _ in range(_REFINEMENTS):
-        zoom = 1 / max(map(abs, residue.values()))
+        zoom = 1 / max(abs(value) for value in residue.values())
         correction = solver.solve(
             {column: value * zoom for column, value in residue.items()},
             {at: -float(min(v * zoom, _LARGEST_CORRECTION)) for at, v in multipliers.items()},

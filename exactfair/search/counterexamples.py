@@ -1,0 +1,132 @@
+"""Small tables to try against a claim, and how to make a counterexample smaller.
+
+The caller's test decides what is a counterexample, exactly. Nothing here knows the claim.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, combinations, islice
+
+from exactfair.distributions import Distribution
+from exactfair.distributions.labels import Outcome
+from exactfair.progress import Deadline
+
+Test = Callable[[Distribution], bool]
+
+_SHARED_BIT_TABLES = 130
+_SHRINKING_WORK = 40_000
+"""Rows that may be tested while one table is shrunk."""
+_ROWS_PER_TEST = 25
+"""What a test costs on the smallest table, counted in rows."""
+
+
+def find_table(
+    variables: Sequence[str],
+    is_counterexample: Test,
+    *,
+    tries: int = 600,
+    deadline: Deadline | None = None,
+) -> Distribution | None:
+    """Return a shrunk table that passes the test, from the first `tries` small tables, or `None`.
+
+    >>> table = find_table("XY", lambda table: table.entropy("X") > table.entropy("Y"))
+    >>> table.weights
+    {(0, 0): 1, (1, 0): 1}
+    """
+    deadline = deadline or Deadline()
+    for table in islice(small_tables(variables), tries):
+        if deadline.passed:
+            break
+        if is_counterexample(table):
+            return shrink(table, is_counterexample, deadline)
+    return None
+
+
+def small_tables(variables: Sequence[str]) -> Iterator[Distribution]:
+    """Yield tables without end, in a fixed order: constants, one shared bit, then random ones."""
+    positions = range(len(variables))
+    zeros = (0,) * len(variables)
+    yield tabulate(variables, [(zeros, 1)])
+    groups = (combinations(positions, size) for size in (1, len(positions), *positions[2:]))
+    for group in islice(chain.from_iterable(groups), _SHARED_BIT_TABLES):
+        yield tabulate(variables, [(zeros, 1), (tuple(int(at in group) for at in positions), 1)])
+    chance = random.Random(0)
+    while True:
+        yield _parities(variables, chance)
+        yield _functions(variables, chance)
+
+
+def _parities(variables: Sequence[str], chance: random.Random) -> Distribution:
+    """Return a table in which each variable lists up to two parities of a few fair bits."""
+    words = range(1 << chance.choice([2, 2, 3]))
+    masks = [chance.choices(words, k=chance.choice([0, 1, 1, 1, 2])) for _ in variables]
+    outcomes = (
+        tuple(tuple((word & mask).bit_count() % 2 for mask in own) for own in masks)
+        for word in words
+    )
+    return tabulate(variables, ((outcome, 1) for outcome in outcomes))
+
+
+def _functions(variables: Sequence[str], chance: random.Random) -> Distribution:
+    """Return a table in which each variable is a random function of a few weighted cases."""
+    sizes = chance.choices([1, 2, 2, 3], k=len(variables))
+    weights = chance.choices(chance.choice([[1], [1, 2], [1, 3, 20]]), k=chance.randint(3, 6))
+    return tabulate(variables, ((tuple(map(chance.randrange, sizes)), w) for w in weights))
+
+
+def tabulate(variables: Sequence[str], rows: Iterable[tuple[Outcome, int]]) -> Distribution:
+    """Return the table of weighted rows in lowest terms, sorted, with labels numbered from 0.
+
+    >>> tabulate("XY", [(("a", "c"), 2), (("b", "c"), 2), (("a", "c"), 2)]).weights
+    {(0, 0): 2, (1, 0): 1}
+    """
+    numbers: list[dict[object, int]] = [{} for _ in variables]
+    counts: Counter[tuple[int, ...]] = Counter()
+    for outcome, weight in rows:
+        pairs = zip(numbers, outcome, strict=True)
+        counts[tuple([seen.setdefault(label, len(seen)) for seen, label in pairs])] += weight
+    common = math.gcd(*counts.values())
+    return Distribution.from_counts(variables, {o: w // common for o, w in sorted(counts.items())})
+
+
+def shrink(table: Distribution, is_counterexample: Test, deadline: Deadline) -> Distribution:
+    """Return a table that still passes the test, with fewer rows, labels or digits if it can."""
+    work = 0
+    while True:
+        for rows in _simplifications(table):
+            work += len(table) + _ROWS_PER_TEST
+            if work > _SHRINKING_WORK or deadline.passed:
+                return table
+            candidate = tabulate(table.variables, rows)
+            if _size(candidate) < _size(table) and is_counterexample(candidate):
+                table = candidate
+                break
+        else:
+            return table
+
+
+def _size(table: Distribution) -> tuple[int, int, int]:
+    return len(table), sum(len(table.alphabet(name)) for name in table.variables), table.total
+
+
+def _simplifications(table: Distribution) -> Iterator[list[tuple[Outcome, int]]]:
+    rows = list(table.weights.items())
+    alphabets = {at: table.alphabet(name) for at, name in enumerate(table.variables)}
+    varying = {at: labels for at, labels in alphabets.items() if len(labels) > 1}
+    for at in varying:
+        yield [((*outcome[:at], 0, *outcome[at + 1 :]), weight) for outcome, weight in rows]
+    for at, labels in varying.items():
+        yield [(outcome, weight) for outcome, weight in rows if outcome[at] == labels[0]]
+    if table.total > len(rows):
+        yield [(outcome, 1) for outcome, _ in rows]
+        for digits in range(len(rows).bit_length(), table.total.bit_length(), 4)[:8]:
+            yield [(o, max(1, (w << digits) // table.total)) for o, w in rows]
+    for halvings in range(1, len(rows).bit_length()):
+        yield rows[: -(len(rows) >> halvings)]
+    for dropped in range(len(rows) - 1):
+        yield rows[:dropped] + rows[dropped + 1 :]
+    for at, labels in varying.items():
+        for kept, merged in combinations(labels, 2):
+            yield [((*o[:at], kept, *o[at + 1 :]) if o[at] == merged else o, w) for o, w in rows]
