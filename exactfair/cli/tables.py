@@ -1,0 +1,143 @@
+"""The table options, shared by every command that reads a table."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from exactfair.cli.common import show_progress, warn
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+
+if TYPE_CHECKING:
+    from exactfair.distributions import Distribution
+    from exactfair.families.family import Family
+    from exactfair.files.tables import LoadedTable
+
+Command = Callable[..., int]
+
+_ROLES = {
+    "S": "the sensitive attribute; a,b joins two. Default: the column named S.",
+    "X": "the data.",
+    "T": "the task.",
+    "Y": "the decision or representation.",
+}
+_OPTIONS = {
+    **{
+        role: click.option(f"-{role}", role, metavar="COLS", help=f"Column of {meaning}")
+        for role, meaning in _ROLES.items()
+    },
+    "var": click.option("--var", multiple=True, metavar="NAME=COLS", help="Any other variable."),
+    "weight": click.option(
+        "--weight",
+        metavar="COL",
+        help="Column of weights. Default: one named count, freq, p or probability.",
+    ),
+    "records": click.option("--records", is_flag=True, help="Count each row once."),
+    "normalise": click.option(
+        "--normalise",
+        "--normalize",
+        "normalise",
+        is_flag=True,
+        help="Rescale probabilities that do not sum to 1.",
+    ),
+    "no_header": click.option("--no-header", is_flag=True, help="Columns are named 1, 2, ..."),
+    "sep": click.option("--sep", metavar="C", help="Separator of cells: a character, or tab."),
+    "decimal": click.option(
+        "--decimal", type=click.Choice([".", ","]), help="Decimal mark, if 1,250 is in doubt."
+    ),
+    "encoding": click.option("--encoding", metavar="NAME", help="Text encoding (default UTF-8)."),
+    "sheet": click.option("--sheet", metavar="NAME", help="Sheet of an xlsx workbook."),
+    "skip": click.option(
+        "--skip", type=click.IntRange(0), default=0, metavar="N", help="Skip the first N lines."
+    ),
+    "missing": click.option(
+        "--missing",
+        type=click.Choice(["drop", "keep"]),
+        help="Drop rows with an empty cell, or keep empty as a label.",
+    ),
+    "na": click.option("--na", multiple=True, metavar="TEXT", help="Count this text as empty."),
+    "bin": click.option(
+        "--bin", multiple=True, metavar="COL=EDGES", help="Cut a numeric column: age=25,45."
+    ),
+    "where": click.option(
+        "--where", multiple=True, metavar="COND", help='Region of the parameters: "0 < p < 1/2".'
+    ),
+    "set": click.option("--set", multiple=True, metavar="P=VALUE", help="Fix a parameter: p=1/3."),
+    "family": click.option("--family", metavar="NAME", help="A built-in family, instead of FILE."),
+}
+_WEIGHING = ("weight", "records", "normalise", "where", "set", "family")
+
+
+def table_options(command: Command, *, without: Collection[str] = ()) -> Command:
+    """Add the table options to a command, which gets them as one argument, `options`."""
+    names = [name for name in _OPTIONS if name not in without]
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> int:
+        given = {name: arguments.pop(name) for name in names}
+        return command(options=_options(given), **arguments)
+
+    decorated: Command = with_options
+    for name in reversed(names):
+        decorated = _OPTIONS[name](decorated)
+    return decorated
+
+
+def record_options(command: Command) -> Command:
+    """Add the table options that bear on single records, which have no weights."""
+    return table_options(command, without=("Y", *_WEIGHING))
+
+
+def _options(given: dict[str, Any]) -> TableOptions:
+    roles = [(role, columns) for role in _ROLES if (columns := given.pop(role, None)) is not None]
+    named = [_pair(text, "--var", "NAME=COLS", str.partition) for text in given.pop("var")]
+    cuts = [_pair(text, "--bin", "COL=EDGES", str.rpartition) for text in given.pop("bin")]
+    return TableOptions(
+        variables=_once(roles + named, "--var"),
+        bins={column: tuple(edges.split(",")) for column, edges in _once(cuts, "--bin").items()},
+        header=not given.pop("no_header"),
+        **given,
+    )
+
+
+def _pair(
+    text: str, option: str, form: str, split: Callable[[str, str], tuple[str, str, str]]
+) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in split(text, "="))
+    if not name or not value:
+        raise InputError(f"{text!r} is not of the form {form}", Place(option))
+    return name, value
+
+
+def _once(pairs: Iterable[tuple[str, str]], option: str) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for name, value in pairs:
+        if given.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice", Place(option))
+    return given
+
+
+def open_table(
+    file: str | None, options: TableOptions, names: Sequence[str], optional: Sequence[str] = ()
+) -> LoadedTable[Distribution | Family]:
+    """Return the table of these variables, after printing the warnings about it."""
+    from exactfair.files.tables import load_table
+
+    with show_progress() as progress:
+        loaded = load_table(file, names, options, optional, progress)
+    for message in loaded.warnings:
+        warn(message)
+    return loaded
+
+
+def open_distribution(
+    file: str | None, options: TableOptions, names: Sequence[str], optional: Sequence[str] = ()
+) -> LoadedTable[Distribution]:
+    """Return what `open_table` does, but refuse weights with free parameters."""
+    from exactfair.files.tables import without_parameters
+
+    return without_parameters(open_table(file, options, names, optional))

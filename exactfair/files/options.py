@@ -1,0 +1,131 @@
+"""The options that say how a file becomes a table. The command line and Python share them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from exactfair.errors import InputError, Place
+
+Columns = str | int | Sequence[str | int]
+"""One column, or several to be joined: `"sex"`, `10`, `"sex,race"` or `["sex", "race"]`."""
+
+_SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class TableKeywords(TypedDict, total=False):
+    """The table options as keyword arguments, named as on the command line."""
+
+    S: Columns
+    X: Columns
+    T: Columns
+    Y: Columns
+    var: Mapping[str, Columns]
+    weight: str | int
+    records: bool
+    normalise: bool
+    header: bool
+    sep: str
+    encoding: str
+    decimal: Literal[".", ","]
+    sheet: str
+    skip: int
+    missing: Literal["drop", "keep"]
+    na: str | Sequence[str]
+    bins: Mapping[str, Sequence[object]]
+    where: str | Sequence[str]
+    set: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """How to read a table. `variables` maps a variable to its columns, as the user wrote them."""
+
+    variables: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
+    weight: str | None = None
+    records: bool = False
+    normalise: bool = False
+    header: bool = True
+    sep: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    skip: int = 0
+    missing: str | None = None
+    na: tuple[str, ...] = ()
+    bins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    where: tuple[str, ...] = ()
+    set: tuple[str, ...] = ()
+    family: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.sep is not None:
+            object.__setattr__(self, "sep", _separator(self.sep))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+        if self.records and self.weight is not None:
+            raise InputError("--records and --weight contradict each other; give one of them")
+        if self.missing not in (None, "drop", "keep"):
+            raise InputError(f"{self.missing!r} is neither drop nor keep", Place("--missing"))
+        if self.decimal not in (None, ".", ","):
+            raise InputError("the decimal mark is a point or a comma", Place("--decimal"))
+        if self.skip < 0:
+            raise InputError("the number of lines to skip is negative", Place("--skip"))
+
+    @classmethod
+    def from_keywords(cls, keywords: TableKeywords) -> "TableOptions":
+        """Return the options that keyword arguments stand for.
+
+        >>> TableOptions.from_keywords({"S": [9, 10], "T": 15, "header": False}).variables
+        {'S': ('9', '10'), 'T': '15'}
+        """
+        for name in keywords.keys() - TableKeywords.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        roles = {role: keywords.get(role) for role in ("S", "X", "T", "Y")}
+        weight = keywords.get("weight")
+        return cls(
+            variables={
+                name: _columns(columns)
+                for name, columns in {**roles, **keywords.get("var", {})}.items()
+                if columns is not None
+            },
+            weight=None if weight is None else str(weight),
+            records=keywords.get("records", False),
+            normalise=keywords.get("normalise", False),
+            header=keywords.get("header", True),
+            sep=keywords.get("sep"),
+            encoding=keywords.get("encoding"),
+            decimal=keywords.get("decimal"),
+            sheet=keywords.get("sheet"),
+            skip=keywords.get("skip", 0),
+            missing=keywords.get("missing"),
+            na=_texts(keywords.get("na", ())),
+            bins={str(name): _texts(edges) for name, edges in keywords.get("bins", {}).items()},
+            where=_texts(keywords.get("where", ())),
+            set=tuple(f"{name}={value}" for name, value in keywords.get("set", {}).items()),
+        )
+
+
+def _columns(columns: object) -> str | tuple[str, ...]:
+    return _texts(columns) if isinstance(columns, list | tuple) else str(columns)
+
+
+def _texts(items: Sequence[object]) -> tuple[str, ...]:
+    return (items,) if isinstance(items, str) else tuple(map(str, items))
+
+
+def _separator(text: str) -> str:
+    separator = _SEPARATOR_NAMES.get(text.lower(), text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(
+            f"{text!r} cannot separate cells; give one character, or tab or space", Place("--sep")
+        )
+    return separator
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"{name!r} is not a text encoding; try utf-8, cp1252 or utf-16", Place("--encoding")
+        ) from None

@@ -1,0 +1,167 @@
+"""Batches that Polars counts: large blocks of plain text, and typed frames."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+import polars as pl
+
+from exactfair.errors import InputError, Place
+from exactfair.files.reading.cells import cell_text
+from exactfair.files.reading.parts import Batch, Row, Tally
+
+_WIDEST_PATTERN = 300
+
+
+def plain_block(
+    text: str, separator: str, width: int, split: Callable[[], list[Row]]
+) -> Batch | None:
+    """Return a batch if each line is one row of this width with no quote out of place.
+
+    Polars fills short rows and passes over stray quotes, so it is given nothing else.
+    """
+    if not separator.isascii() or width < 2:
+        return None
+    text = text if text.endswith("\n") else text + "\n"
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    if separator == " " and (
+        text[0] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))
+    ):
+        return None
+    data = text.encode()
+    plain = (
+        _is_quoted_plainly(text, separator, width)
+        if '"' in text
+        else (_is_unquoted_grid(data, separator, width))
+    )
+    return _PlainBlock(data, separator, split) if plain and text[0] != "\ufeff" else None
+
+
+def _is_unquoted_grid(data: bytes, separator: str, width: int) -> bool:
+    row = separator.encode() * (width - 1) + b"\n"
+    skeleton = data.translate(None, bytes(set(range(256)) - set(row + b"\r")))
+    return skeleton == row * (len(skeleton) // width)
+
+
+def _is_quoted_plainly(text: str, separator: str, width: int) -> bool:
+    if width > _WIDEST_PATTERN:
+        return False
+    mark = rf"\x{ord(separator):02x}"
+    cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
+    pattern = rf"\A(?:{cell}(?:{mark}{cell}){{{width - 1}}}\n)*\z"
+    return bool(pl.Series([text]).str.contains(pattern).item())
+
+
+class _PlainBlock(Batch):
+    """Lines that passed `plain_block`. Python splits them only if a row has to be shown."""
+
+    def __init__(self, data: bytes, separator: str, split: Callable[[], list[Row]]) -> None:
+        self._data = data
+        self._separator = separator
+        self._split = split
+
+    @cached_property
+    def _rows(self) -> list[Row]:  # type: ignore[override]
+        return self._split()
+
+    @cached_property
+    def _has_blank_row(self) -> bool:
+        pattern = rf'(?m)^(?:[\s\x1c-\x1f"]|\x{ord(self._separator):02x})+$'
+        return bool(pl.Series([self._data.decode()]).str.contains(pattern).item())
+
+    def _frame(self, indices: Sequence[int]) -> pl.DataFrame:
+        read = sorted(set(indices))
+        frame = pl.read_csv(
+            self._data, has_header=False, columns=read, separator=self._separator,
+            infer_schema=False,
+        )  # fmt: skip
+        return _renumbered(frame.fill_null(""), [read.index(index) for index in indices])
+
+    def texts(self) -> list[str]:
+        return super().texts() if self._has_blank_row else self._data.decode().split("\n")[:-1]
+
+    def columns(self, indices: Sequence[int]) -> list[list[str]]:
+        if self._has_blank_row:
+            return super().columns(indices)
+        return [column.to_list() for column in self._frame(indices)]
+
+    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
+        tally = _tally(self._frame(indices), summable)
+        if not all(map(str.strip, tally.columns[-1])) and self._has_blank_row:
+            return super().tally(indices)
+        return tally
+
+    def find(self, index: int, text: str) -> Row:
+        return next(row for row in self.rows() if row[1][index].strip() == text.strip())
+
+
+class FrameBatch(Batch):
+    """Rows of a typed frame, numbered from `first`. Only the columns asked for are fetched."""
+
+    def __init__(self, frame: pl.LazyFrame, name: str, first: int) -> None:
+        self.frame = frame
+        self._name = name
+        self._first = first
+
+    @cached_property
+    def _rows(self) -> list[Row]:  # type: ignore[override]
+        columns = self.columns(range(len(self.frame.collect_schema())))
+        rows = zip(*columns, strict=True)
+        return [(line, list(cells), "") for line, cells in enumerate(rows, self._first)]
+
+    def _frame(self, indices: Sequence[int]) -> pl.DataFrame:
+        chosen = [pl.nth(index).alias(str(at)) for at, index in enumerate(indices)]
+        with collecting(self._name):
+            return pl.DataFrame(list(map(_as_text, self.frame.select(chosen).collect())))
+
+    def columns(self, indices: Sequence[int]) -> list[list[str]]:
+        return [column.to_list() for column in self._frame(indices)]
+
+    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
+        return _tally(self._frame(indices), summable)
+
+
+@contextmanager
+def collecting(name: str) -> Iterator[None]:
+    """Report what Polars cannot read, such as a damaged Parquet file, as bad input."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"cannot be read: {reason}", Place(name)) from None
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    kind = column.dtype
+    if kind.is_float():
+        # Polars writes the shortest decimal of the column's own precision: 0.1, also in 32 bits.
+        text = (column.fill_nan(None)).cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
+    elif kind == pl.Boolean:
+        text = column.cast(pl.String).str.to_titlecase()
+    elif kind.is_numeric() or kind in (pl.String, pl.Categorical, pl.Enum, pl.Date):
+        text = column.cast(pl.String)
+    else:
+        text = pl.Series(column.name, list(map(cell_text, column.to_list())), pl.String)
+    return text.fill_null("")
+
+
+def _renumbered(frame: pl.DataFrame, indices: Sequence[int]) -> pl.DataFrame:
+    return frame.select(pl.nth(index).alias(str(at)) for at, index in enumerate(indices))
+
+
+def _tally(frame: pl.DataFrame, summable: str | None) -> Tally:
+    *keys, last = frame.columns
+    weights = frame[last].str.strip_chars(" ") if summable and keys else None
+    summed = weights is not None and bool(weights.str.contains(f"^(?:{summable})$").all())
+    if weights is not None and summed:
+        exact = pl.Decimal(38, 18 if weights.str.contains(".", literal=True).any() else 0)
+        groups = (
+            frame.with_columns(weights.cast(exact))
+            .group_by(keys, maintain_order=True)
+            .agg(pl.col(last).sum().cast(pl.String), pl.len())
+        )
+    else:
+        groups = frame.group_by(frame.columns, maintain_order=True).len()
+    *columns, rows = (column.to_list() for column in groups)
+    return Tally(columns, rows, summed)

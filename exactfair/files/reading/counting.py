@@ -1,0 +1,121 @@
+"""Counting the rows of a source into the cells of a table."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+from exactfair import limits
+from exactfair.distributions.labels import Outcome
+from exactfair.distributions.weights import WEIGHT_COLUMNS
+from exactfair.errors import InputError, LimitError, Place
+from exactfair.files.options import TableOptions
+from exactfair.files.reading.header import Spec, column_index, folded, matches, names_in
+from exactfair.files.reading.labels import Labeller
+from exactfair.files.reading.parts import Batch, Log, Part, Tally, quoted
+from exactfair.files.reading.weights import Sums, Weight, WeightReader, weight_column
+from exactfair.progress import Progress
+
+
+def wanted_columns(names: Sequence[str] | None, options: TableOptions) -> list[Spec]:
+    """Return the columns that the header must hold."""
+    variables = {**{name: (name,) for name in names or ()}, **options.variables}
+    return [*variables.values(), *([] if options.weight is None else [(options.weight,)])]
+
+
+class Counting:
+    """The running count of one table. `names` are its variables; None stands for all there are."""
+
+    def __init__(
+        self,
+        first: Part,
+        names: Sequence[str] | None,
+        optional: Sequence[str],
+        options: TableOptions,
+        log: Log,
+    ) -> None:
+        if names is None:
+            names = list(options.variables) or _all_columns(first, options)
+        # Variables that were named but are not asked for still decide which rows are complete.
+        specs: dict[str, Spec] = {**{name: (name,) for name in names}, **options.variables}
+        specs |= {name: (name,) for name in _present(optional, specs, first)}
+        self.names = tuple(dict.fromkeys([*names, *(name for name in optional if name in specs)]))
+        self.labeller = Labeller(specs, first, options)
+        used = [reader.name for reader in self.labeller.readers]
+        column = weight_column(first, used, options, log)
+        self.weigher = None if column is None else WeightReader(column, first, options)
+        self.sums = Sums(first.name)
+        self.symbolic: list[tuple[Outcome, str, Place]] = []
+        self.rows = 0
+        self.dropped = 0
+
+    def add(self, part: Part, progress: Progress) -> None:
+        indices = self.labeller.indices(part)
+        if self.weigher is not None:
+            indices.append(column_index(self.weigher.name, part))
+        for batch in part.batches:
+            summable = None if self.weigher is None else self.weigher.summable
+            self._add(batch.tally(indices or [0], summable), part, batch)
+            progress(f"reading {part.name}: {self.rows:,} rows")
+
+    def _add(self, tally: Tally, part: Part, batch: Batch) -> None:
+        outcomes = self.labeller.outcomes(self.names, tally.columns, part, batch)
+        once = [1] * len(outcomes)
+        weights: Sequence[Weight] = once
+        if self.weigher is not None:
+            weights = self.weigher.read(tally, part, batch)
+            if str in set(map(type, weights)):
+                self._add_symbolic(outcomes, weights, tally, part, batch, self.weigher.name)
+        self.sums.add(outcomes, weights, once if tally.summed else tally.rows)
+        self.rows += sum(tally.rows)
+        lost = (o is None or w is None for o, w in zip(outcomes, weights, strict=True))
+        self.dropped += sum(compress(tally.rows, lost))
+
+    def _add_symbolic(
+        self,
+        outcomes: Sequence[Outcome | None],
+        weights: Sequence[Weight],
+        tally: Tally,
+        part: Part,
+        batch: Batch,
+        column: str,
+    ) -> None:
+        index = column_index(column, part)
+        lines = {cells[index].strip(): line for line, cells, _ in reversed(batch.rows())}
+        for outcome, weight, rows in zip(outcomes, weights, tally.rows, strict=True):
+            if isinstance(weight, str) and outcome is not None:
+                place = Place(part.name, lines[weight])
+                if len(self.symbolic) + rows > limits.MAX_SYMBOLIC_ROWS:
+                    raise LimitError(
+                        f"the weight {quoted(weight)} is not a number, and the limit is "
+                        f"{limits.MAX_SYMBOLIC_ROWS:,} rows weighed by expressions",
+                        place,
+                    )
+                self.symbolic += [(outcome, weight, place)] * rows
+
+
+def _present(optional: Sequence[str], specs: Mapping[str, Spec], part: Part) -> list[str]:
+    """Return the optional variables that have a column of their name, not otherwise in use.
+
+    Among columns that the user named in their exact case, an `x` or a `t` is not X or T.
+    """
+    used = [name for spec in specs.values() for name in names_in(spec, part.header)]
+    exact = all(name in part.header for name in used)
+    return [
+        name
+        for name in optional
+        if name not in specs
+        and folded(name) not in map(folded, used)
+        and (name in part.header if exact else matches(name, part.header))
+    ]
+
+
+def _all_columns(part: Part, options: TableOptions) -> list[str]:
+    """Return every column but the weight and R's row names."""
+    others = {"", "rownames"}
+    if options.weight is not None:
+        others.add(folded(options.weight))
+    elif not options.records:
+        others.update(WEIGHT_COLUMNS)
+    names = [name for name in part.header if folded(name) not in others]
+    if not names:
+        raise InputError("there is no column to read as a variable", Place(part.name, part.line))
+    return names

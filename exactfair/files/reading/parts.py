@@ -1,0 +1,120 @@
+"""What every format is read into: parts that have a header, and batches of rows of text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import NamedTuple
+
+Row = tuple[int, list[str], str]
+"""The line on which a row starts, its cells, and its text as written if the file is text."""
+
+
+@dataclass
+class Log:
+    """What the reader has to tell the user, so that nothing is passed over silently."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    blank_rows: int = 0
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+
+class Tally(NamedTuple):
+    """Groups of equal rows: their cells column by column, and how many rows each stands for.
+
+    If `summed`, the last column holds the sum of the group's weights, not one row's weight.
+    """
+
+    columns: list[list[str]]
+    rows: list[int]
+    summed: bool = False
+
+
+class Batch:
+    """Some consecutive rows, each as wide as the header. Few enough to hold in memory."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._rows = rows
+
+    def rows(self) -> Sequence[Row]:
+        return self._rows
+
+    def texts(self) -> list[str]:
+        """Return each row as it was written, without its line ending."""
+        return [text.rstrip("\r\n") for _, _, text in self.rows()]
+
+    def columns(self, indices: Sequence[int]) -> list[list[str]]:
+        """Return the cells of these columns, in the order of the rows."""
+        cells = list(map(itemgetter(1), self.rows()))
+        return [list(map(itemgetter(index), cells)) for index in indices]
+
+    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
+        """Group the rows by these columns, in order of first appearance.
+
+        A batch may sum the last column instead, if all its cells match the pattern `summable`.
+        """
+        groups = Counter(zip(*self.columns(indices), strict=True))
+        columns = [list(map(itemgetter(at), groups)) for at in range(len(indices))]
+        return Tally(columns, list(groups.values()))
+
+    def find(self, index: int, text: str) -> Row:
+        """Return the first row that has this text in this column."""
+        return next(row for row in self.rows() if row[1][index] == text)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file, sheet or frame. Its batches can be read once, before the next part is opened."""
+
+    name: str
+    header: tuple[str, ...]
+    batches: Iterable[Batch]
+    line: int | None = None
+    """The line of the header, if the file has one."""
+    separator: str | None = None
+    """What separates cells, if the file is text."""
+    heading: str = ""
+    """The header as it was written, if the file is text."""
+
+    @property
+    def like_report(self) -> bool:
+        """Whether titles stand above a header with gaps, such as merged cells leave."""
+        return self.line not in (None, 1) and "" in self.header[1:]
+
+
+def numbered_header(width: int) -> tuple[str, ...]:
+    """Return the names of the columns of a file that has no header."""
+    return tuple(str(number) for number in range(1, width + 1))
+
+
+def in_batches(rows: Iterable[Row], size: int = 50_000) -> Iterator[Batch]:
+    batch: list[Row] = []
+    for row in rows:
+        batch.append(row)
+        if len(batch) == size:
+            yield Batch(batch)
+            batch = []
+    if batch:
+        yield Batch(batch)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun.
+
+    >>> counted(1, "row"), counted(32561, "row")
+    ('1 row', '32561 rows')
+    """
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """Return a cell as a message shows it: in quotes, escaped, and cut short if it is long."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

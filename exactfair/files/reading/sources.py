@@ -1,0 +1,170 @@
+"""Opening a source: a file of any format, standard input, a folder of part files or a frame."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any, Protocol, cast
+
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+from exactfair.files.reading.delimited import read_delimited
+from exactfair.files.reading.header import Spec, folded
+from exactfair.files.reading.parts import Batch, Log, Part, counted, quoted
+
+
+class Frame(Protocol):
+    """A pandas or Polars data frame."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | Frame
+"""A path, `-` for standard input, or a data frame."""
+
+_GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
+
+
+def source_name(source: Source) -> str:
+    """Return what messages call a source."""
+    if not isinstance(source, str | os.PathLike):
+        return "the data frame"
+    return "standard input" if source == "-" else os.fspath(source)
+
+
+@contextmanager
+def open_parts(
+    source: Source, wanted: Sequence[Spec], options: TableOptions, log: Log
+) -> Iterator[Iterator[Part]]:
+    """Give the parts of a source that are not blank, all with the same columns."""
+    with ExitStack() as files:
+        if isinstance(source, str | os.PathLike):
+            yield _file_parts(source, wanted, options, log, files)
+        else:
+            yield iter([_frame_part(source, options)])
+
+
+def _frame_part(frame: Any, options: TableOptions) -> Part:
+    if not hasattr(frame, "lazy") and not hasattr(frame, "iloc"):
+        raise TypeError(f"expected a path, or a pandas or Polars frame, not {type(frame).__name__}")
+    from exactfair.files.reading.frames import read_pandas, read_polars
+
+    if hasattr(frame, "iloc"):
+        return read_pandas(frame, source_name(frame), header=options.header)
+    return read_polars(frame.lazy(), source_name(frame), header=options.header)
+
+
+def _file_parts(
+    source: str | os.PathLike[str],
+    wanted: Sequence[Spec],
+    options: TableOptions,
+    log: Log,
+    files: ExitStack,
+) -> Iterator[Part]:
+    first: Part | None = None
+    for path in part_files(Path(source), log) if os.path.isdir(source) else [source]:
+        name = source_name(path)
+        with _reading(name):
+            part = _read_file(path, name, wanted, options, log, files)
+        if part is not None:
+            first = first or part
+            _check_same_columns(first, part)
+            yield replace(part, batches=_guarded(part))
+        files.close()
+
+
+def part_files(folder: Path, log: Log) -> list[Path]:
+    """Return the files of a folder, but for the markers and checksums that Spark leaves in it."""
+    with _reading(str(folder)):
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(("_", ".")))
+    for path in paths:
+        if path.is_dir():
+            raise InputError(
+                f"the folder holds a folder, {quoted(path.name)}; part files must lie side by "
+                "side, each with all the columns (write them without partitionBy)",
+                Place(str(folder)),
+            )
+    log.note(counted(len(paths), "part file"))
+    return paths
+
+
+def _read_file(
+    path: str | os.PathLike[str],
+    name: str,
+    wanted: Sequence[Spec],
+    options: TableOptions,
+    log: Log,
+    files: ExitStack,
+) -> Part | None:
+    """Read a file by what its first bytes say it is, since a pipe has no suffix."""
+    raw = _Unowned(sys.stdin.buffer) if path == "-" else io.FileIO(path)
+    stream = files.enter_context(io.BufferedReader(raw, 1 << 16))
+    on_disk = raw.seekable()
+    if stream.peek(2).startswith(_GZIP):
+        stream = files.enter_context(io.BufferedReader(_Unowned(gzip.GzipFile(fileobj=stream))))
+        on_disk = False
+    start = stream.peek(8)
+    if start.startswith(_OLD_OFFICE):
+        cause = "this is an xls or a password-protected workbook; save it as plain xlsx or CSV"
+        raise InputError(cause, Place(name))
+    if not start.startswith((_ZIP, _PARQUET)):
+        return read_delimited(stream, name, wanted, options, log)
+    whole: IO[bytes] = stream if on_disk else io.BytesIO(stream.read())
+    if start.startswith(_ZIP):
+        from exactfair.files.reading.workbook import read_workbook
+
+        return read_workbook(whole, name, wanted, options, log)
+    import polars as pl
+
+    from exactfair.files.reading.frames import read_polars
+
+    if options.skip:
+        raise InputError("a Parquet file has no lines to skip; leave out --skip", Place(name))
+    # Polars gets an open file, never a name, which it could take for a pattern or an address.
+    whole.seek(0)
+    return read_polars(pl.scan_parquet(whole), name, header=options.header)
+
+
+class _Unowned(io.RawIOBase):
+    """A stream that can only be read on, and that stays open for its owner."""
+
+    def __init__(self, stream: object) -> None:
+        self._stream = cast(io.BufferedIOBase, stream)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._stream.readinto(buffer)
+
+
+def _guarded(part: Part) -> Iterator[Batch]:
+    with _reading(part.name):
+        yield from part.batches
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("the gzip data is damaged or cut short", Place(name)) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}", Place(name)) from None
+
+
+def _check_same_columns(first: Part, part: Part) -> None:
+    expected, found = (sorted(map(folded, each.header)) for each in (first, part))
+    if found != expected:
+        raise InputError(
+            f"its columns ({', '.join(map(quoted, part.header[:20]))}) are not those of "
+            f"{first.name} ({', '.join(map(quoted, first.header[:20]))}); "
+            "every file in the folder must be a part of one table, with its own header",
+            Place(part.name, part.line),
+        )

@@ -1,0 +1,155 @@
+"""Choosing the column of weights, and adding up the weight of each outcome."""
+
+import math
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+
+from exactfair import limits
+from exactfair.distributions.labels import Outcome
+from exactfair.distributions.weights import WEIGHT_COLUMNS
+from exactfair.errors import InputError, LimitError, Place
+from exactfair.files.options import TableOptions
+from exactfair.files.reading.header import column_index, folded
+from exactfair.files.reading.labels import located
+from exactfair.files.reading.numerals import Numerals
+from exactfair.files.reading.parts import Batch, Log, Part, Tally, quoted
+from exactfair.numbers.rational import parse_rational
+
+Weight = Fraction | int | str | None
+"""A number, the text of an expression in parameters, or None for a row that is dropped."""
+
+_LIKE_WEIGHTS = frozenset(
+    [
+        "n",
+        "cnt",
+        "counts",
+        "frequency",
+        "weight",
+        "weights",
+        "prob",
+        "count(*)",
+        "count(1)",
+        "count_star()",
+        "len",
+    ]
+)
+# Each of these would otherwise be read as a parameter, or a quotient of two.
+_NOT_NUMBERS = frozenset(
+    ["na", "n/a", "nan", "null", "none", "nil", "inf", "infinity", "true", "false", "unknown"]
+)
+
+
+def weight_column(part: Part, used: Collection[str], options: TableOptions, log: Log) -> str | None:
+    """Return the column that weighs the rows, or None if each row is one record."""
+    if options.weight is not None:
+        return part.header[column_index(options.weight, part)]
+    if options.records:
+        return None
+    free = [name for name in part.header if name not in used]
+    named = [name for name in free if folded(name) in WEIGHT_COLUMNS]
+    if len(named) > 1:
+        raise InputError(
+            f"either {quoted(named[0])} or {quoted(named[1])} could be the weight; "
+            "choose with --weight COLUMN, or give --records",
+            Place(part.name, part.line),
+        )
+    if not named:
+        for name in free:
+            if folded(name) in _LIKE_WEIGHTS:
+                log.warn(
+                    f"each row counts once, though there is a column {quoted(name)}; "
+                    "give --weight to weigh the rows by it, or --records to confirm"
+                )
+    return named[0] if named else None
+
+
+class WeightReader:
+    """Reads the cells of the column of weights."""
+
+    def __init__(self, name: str, part: Part, options: TableOptions) -> None:
+        self.name = name
+        self.numerals = Numerals(part.separator, options.decimal)
+        self._drop = options.missing == "drop"
+        self._na = {text.strip() for text in options.na} | {""}
+
+    @property
+    def summable(self) -> str | None:
+        """The pattern of the cells that mean just what they say, and so may be added up unread."""
+        if any(text[:1].isdecimal() for text in self._na):
+            return None
+        return r"[0-9]{1,12}(?:\.[0-9]{1,18})?" if self.numerals.mark == "." else "[0-9]{1,12}"
+
+    def read(self, tally: Tally, part: Part, batch: Batch) -> list[Weight]:
+        """Return the weight in the last column of each group."""
+        cells = tally.columns[-1]
+        if tally.summed:
+            return [int(cell) if cell.isdecimal() else parse_rational(cell) for cell in cells]
+        weights: dict[str, Weight] = dict.fromkeys(cells)
+        self.numerals.observe(cell for cell in weights if cell.strip() not in self._na)
+        for cell in weights:
+            try:
+                weights[cell] = self._weight(cell.strip())
+            except InputError as error:
+                raise located(error, part, batch, self.name, cell) from None
+        return list(map(weights.__getitem__, cells))
+
+    def _weight(self, text: str) -> Weight:
+        if text in self._na:
+            if self._drop:
+                return None
+            raise InputError(
+                f"the weight in column {quoted(self.name)} is empty; "
+                "write 0, or give --missing drop to leave such rows out"
+            )
+        number = self.numerals.read(text)
+        if number is None:
+            if text.lower() in _NOT_NUMBERS or not any(c.isalnum() for c in text) or text[0] == "#":
+                raise InputError(
+                    f"the weight {quoted(text)} in column {quoted(self.name)} is not a number; "
+                    f"to leave such rows out, give --na {quoted(text)} --missing drop"
+                )
+            return text
+        if number < 0:
+            raise InputError(f"the weight {text} in column {quoted(self.name)} is negative")
+        return number
+
+
+class Sums:
+    """The weight of each outcome so far, as integers over the one denominator `scale`."""
+
+    def __init__(self, name: str) -> None:
+        self.counts: dict[Outcome, int] = {}
+        self.scale = 1
+        self._place = Place(name)
+
+    def add(
+        self, outcomes: Sequence[Outcome | None], weights: Sequence[Weight], times: Sequence[int]
+    ) -> None:
+        """Add the rows that have an outcome and a numeric weight, each so many times."""
+        self._widen({w.denominator for w in weights if isinstance(w, Fraction)}, len(outcomes))
+        counts, scale = self.counts, self.scale
+        for outcome, weight, repeats in zip(outcomes, weights, times, strict=True):
+            if weight and outcome is not None and not isinstance(weight, str):
+                whole = weight.numerator * (scale // weight.denominator)
+                counts[outcome] = counts.get(outcome, 0) + whole * repeats
+        if len(counts) > limits.MAX_CELLS:
+            raise LimitError(
+                f"the table has more than the limit of {limits.MAX_CELLS:,} cells; "
+                "cut numeric columns with --bin",
+                self._place,
+            )
+
+    def _widen(self, denominators: set[int], more: int) -> None:
+        scale = self.scale
+        most = min(limits.MAX_NUMBER_BITS, limits.MAX_TABLE_BITS // (len(self.counts) + more + 1))
+        for denominator in (1, *denominators):
+            scale = math.lcm(scale, denominator)
+            if scale.bit_length() > most:
+                raise LimitError(
+                    f"the common denominator of the weights is past the limit of {most:,} bits "
+                    "for a table of this size; write them as decimals or counts",
+                    self._place,
+                )
+        if scale != self.scale:
+            factor, self.scale = scale // self.scale, scale
+            self.counts = {outcome: count * factor for outcome, count in self.counts.items()}

@@ -1,0 +1,130 @@
+"""Excel workbooks, read row by row with the values that the cells hold, not their formats."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import IO, Any
+
+import openpyxl
+
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+from exactfair.files.reading.cells import cell_text
+from exactfair.files.reading.header import (
+    REPORT_ADVICE,
+    SEARCHED_ROWS,
+    Spec,
+    check_header,
+    likeliest_header,
+    matches,
+    names_lacking,
+)
+from exactfair.files.reading.parts import (
+    Log,
+    Part,
+    Row,
+    counted,
+    in_batches,
+    numbered_header,
+    quoted,
+)
+
+
+def read_workbook(
+    stream: IO[bytes], name: str, wanted: Sequence[Spec], options: TableOptions, log: Log
+) -> Part | None:
+    """Return the sheet that was named, or the first that has the wanted columns."""
+    with _reading(name):
+        sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
+    if options.sheet is not None:
+        titles = [sheet.title for sheet in sheets]
+        if not (found := matches(options.sheet, titles)):
+            listed = ", ".join(map(quoted, titles))
+            cause = f"there is no sheet {quoted(options.sheet)}; the sheets are {listed}"
+            raise InputError(cause, Place(name))
+        sheets = [sheets[found[0]]]
+    tops = {
+        sheet: top
+        for sheet in sheets
+        if (top := list(islice(_rows(sheet, name, options.skip, Log()), SEARCHED_ROWS)))
+    }
+    if not tops:
+        return None
+    fitting = [
+        sheet
+        for sheet, top in tops.items()
+        if not options.header or any(not names_lacking(cells, wanted) for _, cells, _ in top)
+    ]
+    sheet = (fitting or list(tops))[0]
+    if len(fitting) > 1:
+        others = ", ".join(quoted(other.title) for other in fitting[1:])
+        log.warn(f"{name}: only sheet {quoted(sheet.title)} is read, not {others}; see --sheet")
+    if options.skip:
+        log.note(f"{counted(options.skip, 'row')} skipped by --skip")
+    name = f"{name}, sheet {quoted(sheet.title)}" if len(sheets) > 1 else name
+    top = tops[sheet]
+    if options.header:
+        at = likeliest_header([cells for _, cells, _ in top], wanted)
+        _refuse_split_header(top, at, wanted, name)
+        line, cells, _ = top[at]
+        header, below = tuple(cell.strip() for cell in cells), line
+        check_header([cells for _, cells, _ in top], at, wanted, Place(name, line), log)
+    else:
+        header, below = numbered_header(max(len(cells) for _, cells, _ in top)), options.skip
+    # A sheet has no ragged rows: cells past the end are empty, and those past the header unnamed.
+    width = max(len(header), *(len(cells) for _, cells, _ in top))
+    header += ("",) * (width - len(header))
+    rows = (
+        (line, list(chain(cells, [""] * (width - len(cells)))), text)
+        for line, cells, text in _rows(sheet, name, below, log)
+    )
+    return Part(name, header, in_batches(rows), below if options.header else None)
+
+
+def _rows(sheet: Any, name: str, above: int, log: Log) -> Iterator[Row]:
+    """Yield the rows that are not blank, without their empty last cells."""
+    # The size that a sheet declares is often wrong, and rows past it would be lost.
+    sheet.reset_dimensions()
+    values = enumerate(sheet.iter_rows(min_row=above + 1, values_only=True), above + 1)
+    while True:
+        with _reading(name):
+            some = list(islice(values, SEARCHED_ROWS))
+        if not some:
+            return
+        for line, row in some:
+            cells = list(map(cell_text, row))
+            while cells and not cells[-1].strip():
+                cells.pop()
+            if cells:
+                yield line, cells, ""
+            else:
+                log.blank_rows += 1
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    with warnings.catch_warnings():
+        # These are about styles and extensions, which do not bear on the values.
+        warnings.simplefilter("ignore", UserWarning)
+        try:
+            yield
+        except Exception as error:  # openpyxl lets through whatever its ZIP and XML readers raise.
+            raise InputError(
+                f"this is not a readable xlsx workbook ({error}); unpack it if it is an archive",
+                Place(name),
+            ) from None
+
+
+def _refuse_split_header(top: Sequence[Row], at: int, wanted: Sequence[Spec], name: str) -> None:
+    lacking = names_lacking(top[at][1], wanted)
+    lines = [
+        next((line for line, cells, _ in top[: at + 4] if not names_lacking(cells, [(lack,)])), 0)
+        for lack in lacking
+    ]
+    if lacking and all(lines):
+        raise InputError(
+            f"no one row names all the columns: {quoted(lacking[0])} is in row {lines[0]}. "
+            + REPORT_ADVICE,
+            Place(name, top[at][0]),
+        )

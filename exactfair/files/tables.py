@@ -1,0 +1,243 @@
+"""Reading a table from a file, a folder of part files, standard input or a data frame."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Generic, TypeVar, Unpack, cast
+
+from exactfair.distributions import Distribution, berkeley
+from exactfair.distributions.weights import PROBABILITY_COLUMNS
+from exactfair.errors import InputError, Place
+from exactfair.files.coding import Coding
+from exactfair.files.options import TableKeywords, TableOptions
+from exactfair.files.reading.counting import Counting, wanted_columns
+from exactfair.files.reading.header import folded
+from exactfair.files.reading.parts import Batch, Log, Part, counted, quoted
+from exactfair.files.reading.sources import Source, open_parts, source_name
+from exactfair.numbers.rational import fraction_text
+from exactfair.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from exactfair.families.family import Family
+
+Table_co = TypeVar("Table_co", covariant=True)
+
+_FAMILY_PREFIX = "family:"
+
+
+class TableWarning(UserWarning):
+    """Something in a table that is allowed, but is often a mistake or changes its rows."""
+
+
+@dataclass(frozen=True)
+class LoadedTable(Generic[Table_co]):
+    """A table, with what a reader of the result should know of how it was read."""
+
+    table: Table_co
+    name: str
+    coding: Coding = field(default_factory=Coding)
+    notes: tuple[str, ...] = ()
+    """How rows were weighed, and every row or line that was left out."""
+    warnings: tuple[str, ...] = ()
+    dropped: int = 0
+    """Rows left out by `--missing drop`."""
+    counted: bool = False
+    """Whether the table's integer weights are the file's own counts."""
+
+    @property
+    def summary(self) -> str:
+        """The source, the notes and the columns behind the variables, safe for a terminal."""
+        roles = [
+            f"{name} = {', '.join(map(self._column, columns))}"
+            for name, columns in self.coding.columns.items()
+            if columns != (name,) or name in self.coding.bins
+        ]
+        lines = [f"Table: {'; '.join((self.name, *self.notes))}", "; ".join(roles)]
+        return "\n".join(_printable(line) for line in lines if line)
+
+    def _column(self, name: str) -> str:
+        edges = self.coding.bins.get(name)
+        shown = name if self.coding.header else f"column {name}"
+        return shown if edges is None else f"{shown} cut at {','.join(edges)}"
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def read_table(source: Source, **options: Unpack[TableKeywords]) -> Distribution | Family:
+    """Return the table in a CSV, xlsx or Parquet file, a folder of them, or a data frame.
+
+    The keywords are the table options of the command line. The variables are those named by
+    `S`, `X`, `T`, `Y` and `var`, or else every column but the weight. Weights in parameters give
+    a `Family`. Dropped rows and doubtful labels are reported as a `TableWarning`.
+    """
+    loaded = load_table(source, None, TableOptions.from_keywords(options))
+    warn_about(loaded)
+    return loaded.table
+
+
+def warn_about(loaded: LoadedTable[object]) -> None:
+    """Tell a caller in Python what the command line would have printed as warnings."""
+    for message in loaded.warnings:
+        warnings.warn(message, TableWarning, stacklevel=3)
+
+
+def load_table(
+    source: Source | None,
+    names: Sequence[str] | None,
+    options: TableOptions,
+    optional: Sequence[str] = (),
+    progress: Progress = silent,
+) -> LoadedTable[Distribution | Family]:
+    """Return the table of the variables `names`, and of those in `optional` that are there.
+
+    With no source it is the Berkeley admissions; `family:NAME` is a built-in family.
+    """
+    if isinstance(source, str) and source.startswith(_FAMILY_PREFIX) and options.family is None:
+        source, options = None, replace(options, family=source.removeprefix(_FAMILY_PREFIX))
+    if options.family is not None:
+        if source is not None:
+            raise InputError("give a file or --family, not both")
+        return _named_family(options.family, names, options)
+    log = Log()
+    if source is None:
+        name = "the 1973 Berkeley admissions"
+        counting = _count([_berkeley(name)], names, optional, options, log, progress)
+    else:
+        name = source_name(source)
+        with open_parts(source, wanted_columns(names, options), options, log) as parts:
+            counting = _count(parts, names, optional, options, log, progress)
+    if counting is None or not counting.rows:
+        raise InputError("the table is empty: it has no rows of data", Place(name))
+    table, weighing = _table(counting, name, options)
+    counting.labeller.warn(log)
+    notes = [weighing, *log.notes]
+    if log.blank_rows:
+        notes.append(f"{counted(log.blank_rows, 'blank row')} skipped")
+    if counting.dropped:
+        notes.append(f"{counted(counting.dropped, 'row')} dropped for an empty cell")
+        log.warn(f"{name}: {counting.dropped} of {counting.rows} rows dropped for an empty cell")
+    if source is None:
+        notes = ["4526 applications; S = gender, X = department, T = admitted"]
+    return LoadedTable(
+        table,
+        name,
+        counting.labeller.coding,
+        tuple(notes),
+        tuple(log.warnings),
+        counting.dropped,
+        counting.sums.scale == 1 and not counting.symbolic,
+    )
+
+
+def without_parameters(loaded: LoadedTable[Distribution | Family]) -> LoadedTable[Distribution]:
+    """Return the same table, unless its weights have free parameters."""
+    if not isinstance(loaded.table, Distribution):
+        free = loaded.table.parameters
+        raise InputError(
+            f"the weights depend on {', '.join(free)}, and this needs numbers; "
+            f"choose one member of the family, as in --set {free[0]}=1/3",
+            Place(loaded.name),
+        )
+    return cast("LoadedTable[Distribution]", loaded)
+
+
+def _count(
+    parts: Iterable[Part],
+    names: Sequence[str] | None,
+    optional: Sequence[str],
+    options: TableOptions,
+    log: Log,
+    progress: Progress,
+) -> Counting | None:
+    counting = None
+    for part in parts:
+        counting = counting or Counting(part, names, optional, options, log)
+        counting.add(part, progress)
+    return counting
+
+
+def _berkeley(name: str) -> Part:
+    """Return the embedded table as a part, so that the table options apply to it as well."""
+    rows = [
+        (line, [*map(str, outcome * 2), str(count)], "")
+        for line, (outcome, count) in enumerate(berkeley().weights.items(), 1)
+    ]
+    return Part(name, ("S", "X", "T", "gender", "department", "admitted", "count"), [Batch(rows)])
+
+
+def _named_family(
+    name: str, names: Sequence[str] | None, options: TableOptions
+) -> LoadedTable[Distribution | Family]:
+    from exactfair.families.named import named_family
+
+    if options.variables or options.bins:
+        raise InputError("a built-in family has no columns to choose or to cut", Place("--family"))
+    table = named_family(name, where=options.where, assignments=options.set)
+    return LoadedTable(table if names is None else table.marginal(names), f"the family {name}")
+
+
+def _table(
+    counting: Counting, name: str, options: TableOptions
+) -> tuple[Distribution | Family, str]:
+    """Return the table that was counted, and how its rows were weighed."""
+    sums, rows = counting.sums, counting.rows - counting.dropped
+    if not sums.counts and not counting.symbolic:
+        cause = "every weight is 0" if rows else "every row was dropped for an empty cell"
+        raise InputError(f"the table is empty: {cause}", Place(name))
+    if counting.weigher is None:
+        table = Distribution.from_counts(counting.names, sums.counts)
+        return table, f"{counted(rows, 'row')}, each one record"
+    column = counting.weigher.name
+    weighing = f"{counted(rows, 'row')} weighed by column {quoted(column)}"
+    probabilities = folded(column) in PROBABILITY_COLUMNS
+    if counting.symbolic:
+        return _family(counting, name, options, probabilities), weighing
+    total = Fraction(sum(sums.counts.values()), sums.scale)
+    if probabilities and total != 1 and not options.normalise:
+        raise InputError(
+            f"the probabilities in column {quoted(column)} sum to {_number_text(total)}, not 1; "
+            "correct them, or give --normalise to rescale them",
+            Place(name),
+        )
+    table = Distribution.from_counts(counting.names, sums.counts)
+    return table, f"{weighing}, which sums to {_number_text(total)}"
+
+
+def _family(
+    counting: Counting, name: str, options: TableOptions, probabilities: bool
+) -> Distribution | Family:
+    from exactfair.families.reading import read_family
+
+    numeric = [
+        (outcome, fraction_text(Fraction(count, counting.sums.scale)), Place(name))
+        for outcome, count in counting.sums.counts.items()
+    ]
+    # A word among counts is a parameter only if the user has spoken of parameters.
+    meant = bool(options.where or options.set) and not probabilities
+    return read_family(
+        counting.names,
+        counting.symbolic + numeric,
+        where=options.where,
+        assignments=options.set,
+        normalise=options.normalise or meant,
+        source=name,
+    )
+
+
+def _number_text(number: Fraction) -> str:
+    """Return a sum as a decimal if it is a short one, as the weights then were.
+
+    >>> _number_text(Fraction(999, 1000)), _number_text(Fraction(2, 3))
+    ('0.999', '2/3')
+    """
+    scaled = number * 10**40
+    if scaled.denominator != 1:
+        text = fraction_text(number)
+        return text if len(text) < 200 else f"a fraction of {len(text) - 1} digits"
+    digits = fraction_text(scaled).zfill(41)
+    return f"{digits[:-40]}.{digits[-40:]}".rstrip("0").rstrip(".")
