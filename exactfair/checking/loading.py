@@ -1,15 +1,89 @@
 """Proof files, gathered into the units that are checked."""
 
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
 
-from exactfair.language.syntax import Item
+from exactfair.bundled import PROOFS
+from exactfair.errors import InputError, Place
+from exactfair.language import syntax
+from exactfair.language.loading import read_proofs
+from exactfair.language.proof_parser import parse_proof
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+SomeItem = TypeVar("SomeItem", bound=syntax.Item)
 
 
 @dataclass(frozen=True)
 class Development:
     """A proof file with all that it uses: one sequence of items, and one space of names."""
 
-    items: tuple[Item, ...]
+    items: tuple[syntax.Item, ...]
     """The items of each file, those of used files first, without the `use` lines."""
     sources: tuple[tuple[str, str], ...]
     """The name and the text of each file, in the same order."""
+
+    @classmethod
+    def from_sources(cls, sources: Iterable[tuple[str, str]]) -> "Development":
+        """Return the development of some named texts. No file is read, whatever they `use`.
+
+        >>> Development.from_sources([("a", "variables X, Y"), ("b", "variables Y, Z")]).variables
+        ('X', 'Y', 'Z')
+        """
+        sources = tuple(sources)
+        return cls(_joined(parse_proof(text, name) for name, text in sources), sources)
+
+    def every(self, kind: type[SomeItem]) -> Iterator[SomeItem]:
+        """Yield the items of one kind, in order."""
+        return (item for item in self.items if isinstance(item, kind))
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(n for item in self.every(syntax.Variables) for n in item.names))
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(item.name for item in self.every(syntax.Parameter)))
+
+
+def load(paths: Paths | None = None) -> tuple[Development, ...]:
+    """Return a development for each file at `paths` that none of the others uses.
+
+    A folder stands for the `.proof` files in it and below it, and `None` for the bundled paper.
+    A `use` line names a file beside its own, or else one of the paper's.
+    """
+    if paths is None:
+        paths = PROOFS
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    loaded = read_proofs((f for path in listed for f in _proof_files(Path(path))), library=PROOFS)
+    used = {other for proof in loaded for other in proof.uses}
+    groups = ((*proof.uses, proof) for proof in loaded if proof not in used)
+    return tuple(
+        Development(
+            _joined(proof.file for proof in group),
+            tuple((proof.path.name, proof.text) for proof in group),
+        )
+        for group in groups
+    )
+
+
+def _proof_files(path: Path) -> list[Path]:
+    if not os.path.isdir(path):
+        return [path]
+    files = sorted(file for file in path.rglob("*.proof") if file.is_file())
+    if not files:
+        raise InputError("this folder holds no .proof file", Place(str(path)))
+    return files
+
+
+def _joined(files: Iterable[syntax.ProofFile]) -> tuple[syntax.Item, ...]:
+    items = tuple(item for file in files for item in file.items if not isinstance(item, syntax.Use))
+    first_use: dict[str, Place] = {}
+    for item in items:
+        if isinstance(item, syntax.Theorem | syntax.Refuted | syntax.Example | syntax.Note):
+            if item.id in first_use:
+                raise InputError(f"the id {item.id} is taken at {first_use[item.id]}", item.place)
+            first_use[item.id] = item.place
+    return items

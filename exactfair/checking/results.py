@@ -145,6 +145,10 @@ class StepResult:
         return self.derivation.axioms if self.derivation else ()
 
     @property
+    def proved_in_general(self) -> bool:
+        return self.derivation is not None and self.derivation.verdict is Verdict.PROVED
+
+    @property
     def counterexample(self) -> Counterexample | None:
         """A table on which the replay found the claim false, or else one from the general check."""
         readings = (self.measurement, self.derivation)

@@ -32,6 +32,7 @@ class Number(Node):
     """A rational number. The parser makes only non-negative ones: `0.05` is 1/20."""
 
     value: Fraction
+    written: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True)

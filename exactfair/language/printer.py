@@ -1,0 +1,167 @@
+"""Syntax trees as text that parses back to the same tree."""
+
+import re
+from enum import IntEnum
+
+from exactfair.language import syntax
+from exactfair.language.syntax import Expression, Names
+
+
+class Binds(IntEnum):
+    """How tightly an expression holds together; a looser one needs brackets."""
+
+    SUP = 0
+    SUM = 1
+    TERM = 2
+    SIGNED = 3
+    POWER = 4
+    ATOM = 5
+
+
+def binding_of(node: Expression) -> Binds:
+    """Return how tightly the text of an expression holds together."""
+    match node:
+        case syntax.Supremum():
+            return Binds.SUP
+        case syntax.Sum():
+            return Binds.SUM
+        case syntax.Product() | syntax.Quotient():
+            return Binds.TERM
+        case syntax.Number(value, "") if value.denominator != 1:
+            return Binds.TERM
+        case syntax.Negation():
+            return Binds.SIGNED
+        case syntax.Number(value) if value < 0:
+            return Binds.SIGNED
+        case syntax.Power():
+            return Binds.POWER
+    return Binds.ATOM
+
+
+def names_text(names: Names) -> str:
+    """Return variables as they are typed, in quotes where they must be.
+
+    >>> print(names_text(("U'", "marital-status", "hours per week")))
+    U',marital-status,"hours per week"
+    """
+    return ",".join(name if _is_plain(name) else _quoted(name) for name in names)
+
+
+def _is_plain(name: str) -> bool:
+    if not name.isascii():
+        return name.isalpha() and max(name) < "\uff00" and "ℎ" not in name
+    return bool(re.fullmatch(r"\w+(\^\w)?'*|[a-z]\w*([-.]\w+)+", name)) and name != "keep"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def to_text(node: syntax.Node) -> str:
+    """Return an expression, a relation, a citation or a line of a proof (less its reason).
+
+    >>> from exactfair.language.parser import parse_statement
+    >>> to_text(parse_statement("2I(X&Y) ≤ (H(X+Y))"))
+    '2*I(X;Y) <= H(X,Y)'
+    """
+    if isinstance(node, Expression):
+        return _expression(node, Binds.SUP)
+    match node:
+        case syntax.Relation(shorthand=syntax.Dependence() as shorthand):
+            return to_text(shorthand)
+        case syntax.Relation(sides, operators):
+            rest = (f" {op} {to_text(side)}" for op, side in zip(operators, sides[1:], strict=True))
+            return to_text(sides[0]) + "".join(rest)
+        case syntax.Dependence(kind, groups, given):
+            link = {"markov": " -> ", "independent": " ⊥ ", "function": " : "}[kind]
+            return link.join(map(names_text, groups)) + (f" | {names_text(given)}" if given else "")
+        case syntax.Fact(label, claim) | syntax.Step(label, claim):
+            return f"[{label}] {to_text(claim)}"
+        case syntax.Binding(name, value):
+            return f"{name} = {to_text(value)}"
+        case syntax.Cite(name, bindings):
+            return name + _bindings(bindings)
+        case syntax.CiteLemma(lemma, variable):
+            return f"{lemma}({names_text((variable,))})"
+        case syntax.Cases(expression):
+            return f"cases {to_text(expression)}"
+        case syntax.Let(name, value):
+            return f"let {name} = {to_text(value)}"
+        case syntax.Take(variable, construction):
+            return f"take {names_text((variable,))} = {to_text(construction)}"
+        case syntax.Witness(label, variable, supremum):
+            return f"[{label}] witness {names_text((variable,))} for {to_text(supremum)}"
+    return _construction(node)
+
+
+def _construction(node: syntax.Node) -> str:
+    match node:
+        case syntax.Bundle(variables):
+            return f"({names_text(variables)})"
+        case syntax.Frl(target, source) | syntax.Sfrl(target, source, ()):
+            return f"{node.lemma}({names_text(target)} from {names_text(source)})"
+        case syntax.Sfrl(target, source, given):
+            return f"sfrl({names_text(target)} from {names_text(source)} given {names_text(given)})"
+        case syntax.Erase(source, keep):
+            return f"erase({names_text(source)}, keep {to_text(keep)})"
+        case syntax.Mix(source, otherwise, keep):
+            return f"mix({names_text(source)} else {names_text(otherwise)}, keep {to_text(keep)})"
+        case syntax.Copy(target, given):
+            return f"copy({names_text(target)} given {names_text(given)})"
+    raise TypeError(f"a {type(node).__name__} does not fit on one line")
+
+
+def _bindings(bindings: tuple[syntax.Binding, ...]) -> str:
+    return "{" + ", ".join(map(to_text, bindings)) + "}" if bindings else ""
+
+
+def _measure(letter: str, parts: tuple[Names, ...], given: Names) -> str:
+    condition = f"|{names_text(given)}" if given else ""
+    return f"{letter}({';'.join(map(names_text, parts))}{condition})"
+
+
+def _expression(node: Expression, needed: Binds) -> str:
+    match node:
+        case syntax.Number(value, written):
+            text = written or str(value)
+        case syntax.Name(name):
+            text = name
+        case syntax.Negation(operand):
+            text = "-" + _expression(operand, Binds.POWER)
+        case syntax.Sum(terms):
+            text = _expression(terms[0], Binds.TERM)
+            for term in terms[1:]:
+                if isinstance(term, syntax.Negation):
+                    text += " - " + _expression(term.operand, Binds.TERM)
+                else:
+                    text += " + " + _expression(term, Binds.TERM)
+        case syntax.Product((first, *rest)):
+            text = _expression(first, Binds.TERM if _is_plain_fraction(first) else Binds.SIGNED)
+            for factor in rest:
+                text += "*" + _expression(factor, Binds.POWER)
+        case syntax.Quotient(numerator, denominator, otherwise):
+            guarded = isinstance(numerator, syntax.Quotient) and numerator.otherwise is not None
+            text = _expression(numerator, Binds.SIGNED if guarded else Binds.TERM)
+            text += "/" + _expression(denominator, Binds.POWER)
+            if otherwise is not None:
+                text += " else " + _expression(otherwise, Binds.SIGNED)
+                needed = max(needed, Binds.SIGNED) if needed > Binds.SUP else needed
+        case syntax.Power(base, exponent):
+            text = f"{_expression(base, Binds.ATOM)}^{_expression(exponent, Binds.ATOM)}"
+        case syntax.Call(function, arguments):
+            text = f"{function}({', '.join(map(to_text, arguments))})"
+        case syntax.Entropy(variables, given):
+            text = _measure("H", (variables,), given)
+        case syntax.Information(parts, given):
+            text = _measure("I", parts, given)
+        case syntax.Substitution(name, bindings):
+            text = name + _bindings(bindings)
+        case syntax.Supremum(objective, variable, constraints):
+            text = f"sup {to_text(objective)} over {names_text((variable,))}"
+            if constraints:
+                text += " where " + ", ".join(map(to_text, constraints))
+    return f"({text})" if binding_of(node) < needed else text
+
+
+def _is_plain_fraction(node: Expression) -> bool:
+    return isinstance(node, syntax.Number | syntax.Quotient)

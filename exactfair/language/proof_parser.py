@@ -1,0 +1,225 @@
+"""Reading a proof file: one method for each rule of proof.lark."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lark import Token, v_args
+
+from exactfair.errors import InputError, Place
+from exactfair.language import syntax
+from exactfair.language.builder import (
+    ExpressionBuilder,
+    Listed,
+    comparison,
+    names_in,
+    refuse_repeats,
+    within_limits,
+)
+from exactfair.language.grammar import parse
+from exactfair.language.source import Source
+from exactfair.language.spelling import variable_name
+from exactfair.language.syntax import Expression
+from exactfair.language.tables import Arithmetic, Cell, WrittenRow, expand_rows, whole_number
+
+Citations = tuple[syntax.Citation, ...]
+Reason = Citations | syntax.Feasible
+
+
+def parse_proof(text: str, source: str = "proof") -> syntax.ProofFile:
+    """Return the items of a proof file. `source` names it in error messages.
+
+    >>> parse_proof("variables S, X").items
+    (Variables(names=('S', 'X')),)
+    """
+    prepared = Source(text, source, lines=True)
+    items = parse(prepared, "file", _ProofBuilder(prepared)) if prepared.text.strip() else ()
+    return syntax.ProofFile(items, place=Place(source))
+
+
+def _label(token: Token) -> str:
+    return token.strip("[ ]")
+
+
+def _unquoted(token: Token) -> str:
+    return " ".join(variable_name(token).split())
+
+
+@v_args(inline=True)
+class _ProofBuilder(ExpressionBuilder):
+    def listed(self, *items: Any) -> tuple[Any, ...]:
+        return items
+
+    # Items
+
+    def file(self, *items: Any) -> tuple[syntax.Item, ...]:
+        return tuple(one for item in items for one in (item if isinstance(item, list) else [item]))
+
+    def declared(self, keyword: Token, variables: Listed) -> syntax.Variables:
+        refuse_repeats([(name, variables.place) for name in variables.names])
+        return syntax.Variables(variables.names, place=self.at(keyword))
+
+    def parameters(self, *names: syntax.Name) -> list[syntax.Parameter]:
+        return [syntax.Parameter(name.name, place=name.place) for name in names]
+
+    def let(self, name: syntax.Name, value: Expression) -> syntax.Let:
+        return syntax.Let(name.name, within_limits(value), place=name.place)
+
+    def supremum(
+        self, keyword: Token, objective: Expression, variable: str, *facts: syntax.Fact
+    ) -> Expression:
+        refuse_repeats([(fact.label, fact.place) for fact in facts])
+        return syntax.Supremum(objective, variable, facts, place=self.at(keyword))
+
+    def for_any(self, keyword: Token, variable: str, *steps: Any) -> syntax.ForAny:
+        return syntax.ForAny(variable, steps, place=self.at(keyword))
+
+    def note(self, keyword: Token, name: Token, text: Token) -> syntax.Note:
+        return syntax.Note(str(name), _unquoted(text), place=self.at(keyword))
+
+    def use(self, keyword: Token, path: Token) -> syntax.Use:
+        return syntax.Use(variable_name(path), place=self.at(keyword))
+
+    def description(self, text: Token | None = None) -> str:
+        return _unquoted(text) if text else ""
+
+    def theorem(self, keyword: Token, name: Token, about: str, *parts: Any) -> syntax.Theorem:
+        assumptions, show, body, qed = parts
+        return syntax.Theorem(
+            str(name), assumptions, show, body, qed, about, place=self.at(keyword)
+        )
+
+    def refuted(self, keyword: Token, name: Token, about: str, *parts: Any) -> syntax.Refuted:
+        assumptions, claim, instance, using = parts
+        return syntax.Refuted(
+            str(name), assumptions, claim, instance, using or (), about, place=self.at(keyword)
+        )
+
+    def example(self, keyword: Token, name: Token, about: str, *parts: Any) -> syntax.Example:
+        ranges, region, instance, replay = parts
+        return syntax.Example(
+            str(name), ranges, region, instance, replay, about, place=self.at(keyword)
+        )
+
+    def ranges(self, *parts: Any) -> tuple[syntax.Range, ...]:
+        refuse_repeats([(values.name, values.place) for values in parts[1:]])
+        return parts[1:]
+
+    def values(self, name: syntax.Name, *values: Expression) -> syntax.Range:
+        return within_limits(syntax.Range(name.name, values, place=name.place))
+
+    def region(self, *relations: syntax.Relation) -> tuple[syntax.Relation, ...]:
+        return tuple(self.givens(*relations))
+
+    # Steps
+
+    def qed(self, keyword: Token, by: Citations) -> syntax.Qed:
+        return syntax.Qed(by, place=self.at(keyword))
+
+    def fact(self, label: Token, claim: syntax.Relation) -> syntax.Fact:
+        return syntax.Fact(_label(label), claim, place=self.at(label))
+
+    def step(self, label: Token, claim: syntax.Relation, reason: Reason) -> syntax.Step:
+        if isinstance(reason, syntax.Feasible):
+            return syntax.Step(_label(label), claim, block=reason, place=self.at(label))
+        return syntax.Step(_label(label), claim, by=reason, place=self.at(label))
+
+    def link(self, *parts: Any) -> tuple[Any, ...]:
+        return parts
+
+    def chain(self, label: Token, head: Expression, *links: Any) -> syntax.Chain:
+        steps = []
+        left = head
+        for name, sign, right, reason in links:
+            claim = syntax.Relation((left, right), (comparison(sign),), place=self.at(name))
+            steps.append(self.step(name, within_limits(claim), reason))
+            left = right
+        return syntax.Chain(_label(label), tuple(steps), place=self.at(label))
+
+    def witness(self, label: Token, variable: str, _for: Token, *rest: Any) -> syntax.Witness:
+        name, bindings, by = rest
+        supremum = self.substitution(name, bindings) if bindings else name
+        return syntax.Witness(_label(label), variable, supremum, by, place=self.at(label))
+
+    def feasible(self, keyword: Token, variable: str, body: Any) -> syntax.Feasible:
+        return syntax.Feasible(variable, body, place=self.at(keyword))
+
+    def cite(self, name: Token, bindings: tuple[syntax.Binding, ...] | None) -> syntax.Cite:
+        return syntax.Cite(str(name), bindings or (), place=self.at(name))
+
+    def cite_lemma(self, lemma: Token, variable: str) -> syntax.CiteLemma:
+        return syntax.CiteLemma(str(lemma), variable, place=self.at(lemma))
+
+    def cases(self, keyword: Token, expression: Expression) -> syntax.Cases:
+        return syntax.Cases(within_limits(expression), place=self.at(keyword))
+
+    # Constructions
+
+    def take(self, keyword: Token, variable: str, construction: Any, by: Citations) -> syntax.Take:
+        return syntax.Take(variable, within_limits(construction), by, place=self.at(keyword))
+
+    def bundle(self, variables: Listed) -> syntax.Bundle:
+        return syntax.Bundle(variables.names, place=variables.place)
+
+    def frl(self, keyword: Token, target: Listed, source: Listed) -> syntax.Frl:
+        return syntax.Frl(target.names, source.names, place=self.at(keyword))
+
+    def sfrl(
+        self, keyword: Token, target: Listed, source: Listed, given: Listed | None
+    ) -> syntax.Sfrl:
+        return syntax.Sfrl(target.names, source.names, names_in(given), place=self.at(keyword))
+
+    def erase(self, keyword: Token, source: Listed, keep: Expression) -> syntax.Erase:
+        return syntax.Erase(source.names, keep, place=self.at(keyword))
+
+    def mix(
+        self, keyword: Token, source: Listed, _else: Token, otherwise: Listed, keep: Expression
+    ) -> syntax.Mix:
+        return syntax.Mix(source.names, otherwise.names, keep, place=self.at(keyword))
+
+    def copy(self, keyword: Token, target: Listed, given: Listed) -> syntax.Copy:
+        return syntax.Copy(target.names, given.names, place=self.at(keyword))
+
+    # Tables
+
+    def instance(self, keyword: Token, variables: syntax.Names, *rest: Any) -> syntax.Instance:
+        normalised, rows, at = rest
+        place = self.at(keyword)
+        refuse_repeats([(name, place) for name in variables])
+        atoms = expand_rows(variables, rows)
+        return syntax.Instance(variables, atoms, bool(normalised), self.bindings(*at), place=place)
+
+    def row(self, cells: tuple[Any, ...], weight: Expression, indices: Any) -> WrittenRow:
+        refuse_repeats([(str(name), self.at(name)) for name, _ in indices[1:]])
+        spans = {str(name): self._span(span) for name, span in indices[1:]}
+        first = cells[0] if isinstance(cells[0], Token) else cells[0][0]
+        return WrittenRow(
+            tuple(map(self._cell, cells)), within_limits(weight), spans, self.at(first)
+        )
+
+    def computed_cell(self, *parts: Any) -> tuple[Any, ...]:
+        return parts
+
+    def arithmetic(self, *parts: Any) -> Arithmetic:
+        return Arithmetic(tuple(self._operands(parts[::2])), tuple(map(str, parts[1::2])))
+
+    def _operands(self, parts: tuple[Any, ...]) -> Iterator[int | str | Arithmetic]:
+        for part in parts:
+            if isinstance(part, Arithmetic):
+                yield part
+            else:
+                yield str(part) if part.type == "NAME" else whole_number(part, self.at(part))
+
+    def _span(self, token: Token) -> range:
+        first, last = (whole_number(end, self.at(token)) for end in token.split(".."))
+        if first > last:
+            raise InputError(f"the range {token} is empty", self.at(token))
+        return range(first, last + 1)
+
+    def _cell(self, cell: Any) -> Cell:
+        if not isinstance(cell, Token):
+            place, parts = self.at(cell[0]), cell[1:]
+            return lambda indices: ",".join(str(part.value(indices, place)) for part in parts)
+        if cell.type == "SPAN":
+            return self._span(cell)
+        label = variable_name(cell) if cell.startswith('"') else str(cell)
+        return lambda indices: str(indices.get(str(cell), label))

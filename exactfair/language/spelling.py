@@ -1,0 +1,145 @@
+"""Other spellings of the language: pasted LaTeX and Unicode, rewritten to plain text."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
+        "tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split(),
+        strict=True,
+    )
+)
+"""The name of each Greek letter that LaTeX has a command for."""
+
+ACCENTS = {"hat": "hat", "tilde": "tilde", "bar": "bar", "check": "check", "bold": "mathbf"}
+"""The LaTeX command behind each suffix of a name: `X_hat` is `\\hat{X}`."""
+
+QUOTED = r'"[^"]*"|`[^`\n]*`'
+
+_SUFFIXES = {command: suffix for suffix, command in ACCENTS.items()} | {
+    "widehat": "hat",
+    "widetilde": "tilde",
+    "overline": "bar",
+    "boldsymbol": "bold",
+    "bm": "bold",
+}
+
+_MEANINGS = {
+    "<=": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
+    ">=": r"\ge \geq \geqslant \geqq ≥ ⩾ ≧",
+    "<": r"\lt",
+    ">": r"\gt",
+    "|": r"\mid \vert ∣",
+    "*": r"\cdot \times \ast · ⋅ × ∗",
+    "/": r"\div ÷ ∕",
+    "-": "− – ‐ ‑",
+    "->": r"\to \rightarrow \longrightarrow \leftrightarrow \longleftrightarrow → ⟶ ↔ ⟷",
+    "⊥": r"\perp \bot \indep ⟂ ⫫",
+    "&": r"\& \land \wedge ∧",
+    "...": r"\dots \ldots \cdots …",
+    "(": r"\{ \lbrace",
+    ")": r"\} \rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "'": "′ ’",
+    "''": "″",
+    "_": r"\_",
+    r"\frac": r"\dfrac \tfrac \nicefrac",
+    " min": r"\min",
+    " max": r"\max",
+    " ": r"$ ~ \, \; \: \! \\ \( \) \[ \] \quad \qquad \left \right \middle \displaystyle "
+    r"\big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm "
+    r"\textstyle \nonumber \notag",
+}
+_SIGNS = {sign: meaning for meaning, signs in _MEANINGS.items() for sign in signs.split()}
+_SIGNS |= {f"\\{name}": f" {letter}" for letter, name in GREEK.items()}
+_SIGNS |= {f"\\var{GREEK[letter]}": f" {letter}" for letter in "εθρφ"}
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").replace("⁄", "/")
+
+
+def _sign(written: str) -> str:
+    return _SIGNS.get(written, written)
+
+
+def _subscript(written: str) -> str:
+    inside = "".join(_sign(part) for part in re.findall(r"\\[A-Za-z]+|.", written))
+    inside = re.sub(r"\s|\\(?:mathrm|text|rm)\b", "", inside)
+    bare = inside.replace("{", "").replace("}", "")
+    return f"_{bare}" if bare.isalnum() else f"_{{{bare}}}"
+
+
+# The first rule that matches at a position wins. Each gets the groups of its own pattern.
+_RULES: list[tuple[str, Callable[..., str]]] = [
+    (r"\\(?:stackrel|overset)\{(?:[^{}]|\{[^{}]*\})*\}\{\s*([^{}]*?)\s*\}", _sign),
+    (r"\\(?:begin|end|label|tag)\{[^{}]*\}|\\[ ]|[\u200b\ufeff]", lambda: " "),
+    (r"&(?= *(?:[-+<>=≤≥]|\\[lg]eq?\b|\\stackrel|\\overset|\\q?quad))", lambda: " "),
+    (r"\\perp(?:\s|\\!)*\\perp\b|⊥ *⊥|_\|\|_", lambda: "⊥"),
+    (r"\\[dt]?frac *([0-9]) *([0-9])", lambda above, below: f"\\frac{{{above}}}{{{below}}}"),
+    (r"\\log *_ *(?:2|\{ *2 *\})", lambda: " log2 "),
+    (r"\\log(?![A-Za-z])", lambda: " log"),
+    (r"\^\{((?: *(?:\\prime|'))+) *\}", lambda marks: "'" * len(re.findall(r"prime|'", marks))),
+    (r"\^\\prime", lambda: "'"),
+    (r"\\(?:mathrm|mathit|mathsf|text|textrm|operatorname)\{ *(\w+) *\}", " {}".format),
+    (r"\\mathbb\{([HI])\}", " {}".format),
+    (
+        rf"\\({'|'.join(_SUFFIXES)})(?:\{{ *\\?(\w+) *\}}| +(\w)| *\\([A-Za-z]+))",
+        lambda accent, *names: f" {next(filter(None, names))}_{_SUFFIXES[accent]}",
+    ),
+    (r"_\{((?:[^{}\n]|\{[^{}\n]*\})+)\}", _subscript),
+    (r"_(\\[A-Za-z]+)", _subscript),
+    (r"([₀-₉]+)", lambda digits: f"_{_plain(digits)}"),
+    (r"(⁻?[⁰¹²³⁴-⁹]+)", lambda digits: f"^{{{_plain(digits)}}}"),
+    (r"(?<![0-9])([¼-¾⅐-⅞])", lambda fraction: f"({_plain(fraction)})"),
+    # Mathematical italics, which is what a PDF gives, and full-width punctuation.
+    (r"([\U0001d434-\U0001d467\U0001d6fc-\U0001d714ℎ（），；｜])", _plain),
+    (r"(\\[A-Za-z]+|\\.|[$~]|[^\x00-\x7f])", _sign),
+]
+_WORTH_A_LOOK = re.compile(r"[^\x00-\x7f]|[\\$~&]|[_^][{\\]|_\|")
+
+
+def respellings(text: str) -> Iterator[tuple[int, int, str]]:
+    r"""Yield `(start, end, plain spelling)` for each piece of LaTeX or Unicode outside quotes.
+
+    >>> list(respellings(r"X_{1} \leq"))
+    [(1, 5, '_1'), (6, 10, '<=')]
+    """
+    if not _WORTH_A_LOOK.search(text):
+        return
+    rules = "|".join(f"(?P<rule{index}>{pattern})" for index, (pattern, _) in enumerate(_RULES))
+    for match in re.finditer(f"{QUOTED}|{rules}", text):
+        if match.lastgroup is None or match.lastindex is None:
+            continue
+        pattern, rewrite = _RULES[int(match.lastgroup.removeprefix("rule"))]
+        groups = match.groups()[match.lastindex :][: re.compile(pattern).groups]
+        if (plain := rewrite(*groups)) != match.group():
+            yield match.start(), match.end(), plain
+
+
+def scalar_name(written: str) -> str:
+    """Return the one name of a scalar, however its Greek letter was typed.
+
+    >>> scalar_name("α_1")
+    'alpha_1'
+    """
+    first = written[:1].replace("ϵ", "ε")
+    return GREEK.get(first, first) + written[1:]
+
+
+def variable_name(written: str) -> str:
+    """Return the name that a variable stands for: unquoted, or with its primes last.
+
+    >>> variable_name('"hours per week"'), variable_name("U'_1"), variable_name("X^{n}")
+    ('hours per week', "U_1'", 'X^n')
+    """
+    if written.startswith('"'):
+        return written[1:-1].replace('""', '"')
+    if written.startswith("`"):
+        return written[1:-1]
+    written = re.sub(r"\^\{([\w*])\}", r"^\1", written.replace(" ", ""))
+    return re.sub(r"('+)(_\w+)$", r"\2\1", written)
