@@ -145,6 +145,10 @@ class StepResult:
         return self.derivation.axioms if self.derivation else ()
 
     @property
+    def hint(self) -> str:
+        return self.derivation.hint if self.derivation else ""
+
+    @property
     def proved_in_general(self) -> bool:
         return self.derivation is not None and self.derivation.verdict is Verdict.PROVED
 
@@ -204,6 +208,10 @@ class CheckResult:
     def problems(self) -> tuple[StepResult, ...]:
         """The steps and blocks that did not come out as their file says."""
         return tuple(step for step in self.steps if not step.as_stated)
+
+    def correction(self, claim: StepResult) -> StepResult | None:
+        """Return the theorem that takes the place of a refuted claim: its id, then `.fixed`."""
+        return next((step for step in self.theorems if step.id == f"{claim.id}.fixed"), None)
 
     def __getitem__(self, name: str) -> StepResult:
         """Return the first step or block with this id, or with this name (`thm1.L3/eq19`)."""

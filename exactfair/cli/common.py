@@ -1,14 +1,18 @@
 """Options, output and exit statuses that the commands share."""
 
 import json
+import os
+import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
 
+from exactfair.errors import InputError, Place
+from exactfair.files.output import check_writable
 from exactfair.limits import MAX_SHOWN_DIGITS
 from exactfair.progress import Progress
 from exactfair.reports.terminal import plain
@@ -16,6 +20,7 @@ from exactfair.verdict import Verdict
 
 DONE, NEGATIVE, BAD_INPUT, UNDECIDED = range(4)
 _SECONDS_BETWEEN_LOG_LINES = 2
+_NEGATED = re.compile(r"-(?!-)(?:[0-9.]|.*[(\s<>=+*/])")
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
@@ -32,6 +37,42 @@ def output_options(callback: Callback) -> Callback:
         help="Significant digits of each enclosure (default 15).",
     )
     return json_option(digits(callback))
+
+
+def time_limit_option(callback: Callback) -> Callback:
+    """Add `--time-limit`, passed as `time_limit`."""
+    return click.option(
+        "--time-limit",
+        type=click.FloatRange(0),
+        metavar="SECONDS",
+        help="Leave undecided what is not settled by then.",
+    )(callback)
+
+
+class ExpressionCommand(click.Command):
+    """A command whose argument may start with a minus sign, as `-log2(3)` does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [option for option in self.params if isinstance(option, click.Option)]
+        valued = tuple(name for option in options if not option.is_flag for name in option.opts)
+        # The language reads a typeset minus too, and Click does not take that for an option.
+        respelled = [
+            "−" + argument[1:]
+            if _NEGATED.match(argument) and not argument.startswith(valued) and before not in valued
+            else argument
+            for before, argument in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, respelled)
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Refuse, before any work, an output that is unwritable, is an input, or is named twice."""
+    taken = {os.path.realpath(path): "an input" for path in inputs if path}
+    for path in (path for path in outputs if path is not None):
+        check_writable(path)
+        if (real := os.path.realpath(path)) in taken:
+            raise InputError(f"this file is also {taken[real]}; choose another name", Place(path))
+        taken[real] = "another output"
 
 
 def exit_status(verdict: Verdict) -> int:

@@ -55,3 +55,20 @@ def value_text(value: Value, digits: int = 15, width: int = 60) -> str:
     """
     exact, decimals = str(value), decimal_text(value, digits)
     return decimals if exact == decimals or len(exact) > width else f"{exact} = {decimals}"
+
+
+def value_lines(name: str, value: Value, digits: int = 15) -> str:
+    """Return a named value in full: its decimals, and its closed form unless that is too long.
+
+    >>> from exactfair.numbers import log2
+    >>> print(value_lines("H(X)", log2(3), digits=5))
+    H(X) = 1.5849...
+         = log2(3)
+    """
+    exact, decimals = str(value), decimal_text(value, digits)
+    if len(exact) > MAX_EXACT_CHARACTERS and is_number(value):
+        return f"{name} = {decimals}\nThe closed form has {len(exact):,} characters."
+    if exact == decimals:
+        return f"{name} = {exact}"
+    indent = " " * (len(name) + 1 if len(name) < 40 else 2)
+    return f"{name} = {decimals}\n{indent}= {exact}"

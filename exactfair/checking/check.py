@@ -1,0 +1,225 @@
+"""Check proof files: prove them for all distributions, or replay them on one table or family."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from exactfair.checking import verdicts
+from exactfair.checking.general import prove_development
+from exactfair.checking.loading import Development, Paths, load
+from exactfair.checking.parameters import Given, parameter_values
+from exactfair.checking.replay.runs import refute, replay_example, replay_table
+from exactfair.checking.results import CheckResult, GeneralProof, Note, Run, StepResult, Subject
+from exactfair.checking.subjects import subject_of, subjects
+from exactfair.checking.vacuity import find_instance
+from exactfair.distributions import Distribution, berkeley
+from exactfair.errors import InputError, Place
+from exactfair.language import syntax
+from exactfair.numbers import Value
+from exactfair.progress import Deadline, Progress, silent
+from exactfair.verdict import Verdict
+
+if TYPE_CHECKING:
+    from exactfair.families.family import Family
+
+BERKELEY = "the 1973 Berkeley admissions"
+BERKELEY_RATES = ("1/2", "H(X|S)")
+"""One rate inside the low range of Theorem 1, and one at which its high range begins."""
+
+
+def check(
+    paths: Paths | None = None,
+    *,
+    on: Distribution | Family | None = None,
+    rate: Given | None = None,
+    at: Mapping[str, Given] | None = None,
+    seed: int = 0,
+    time_limit: float | None = None,
+    progress: Progress = silent,
+) -> CheckResult:
+    """Return the verdict on each step of some proof files or folders; by default, of the paper.
+
+    Each step is proved for all finite distributions, and replayed on the files' own examples and
+    the Berkeley table. Given a table or family `on`, each step is replayed on that instead, with
+    `rate` as the parameter r and `at` for any others. A `rate` alone replays the Berkeley table.
+    `seed` picks the mechanisms on which claims about every Y are sampled. What is not settled
+    within `time_limit` seconds is `undecided`.
+
+    >>> from exactfair.bundled import PROOFS
+    >>> result = check(PROOFS / "appendix_a.proof")
+    >>> print(result.verdict, result["eq14"].statement, result["thm1.L2"].axioms)
+    proved I(X,S;Y) = 0 ('sfrl',)
+    """
+    checker = Checker(seed, Deadline(time_limit), progress)
+    developments = load(paths)
+    if on is None and rate is None and not at:
+        return checker.prove(developments)
+    if on is None:
+        return checker.replay(developments, berkeley(), BERKELEY, rate, at or {})
+    return checker.replay(developments, on, "the table", rate, at or {})
+
+
+@dataclass(frozen=True)
+class Checker:
+    """The two ways to check developments that are already loaded."""
+
+    seed: int
+    deadline: Deadline
+    progress: Progress
+
+    def prove(self, developments: Sequence[Development]) -> CheckResult:
+        """Return the general verdicts, each held against every replay of its step."""
+        _require_claims(developments)
+        return _gathered([self._prove(development) for development in developments], None)
+
+    def replay(
+        self,
+        developments: Sequence[Development],
+        table: Distribution | Family,
+        name: str,
+        rate: Given | None,
+        at: Mapping[str, Given],
+    ) -> CheckResult:
+        """Return the verdicts on one table or family, which reports call `name`."""
+        _require_claims(developments)
+        values = parameter_values(developments, table, rate, at, self.deadline)
+        readings = []
+        for development in developments:
+            # A general proof settles what a replay alone cannot, such as a bound on every Y.
+            proof = self._general(development, explain=False)
+            run = self._run(development, proof, table, values, name)
+            steps = verdicts.on_table(development, proof, run)
+            readings.append(_Reading(development, proof, (run,), steps))
+        return _gathered(readings, name)
+
+    def _prove(self, development: Development) -> _Reading:
+        proof = self._general(development, explain=True)
+        proved = _proved(proof)
+        runs = list(self._on_berkeley(development, proof))
+        blocks = []
+        for example in development.every(syntax.Example):
+            own = replay_example(
+                development,
+                example,
+                proved=proved,
+                seed=self.seed,
+                deadline=self.deadline,
+                progress=self.progress,
+            )
+            blocks.append(verdicts.of_example(example, own, proved))
+            runs += own
+        for claim in development.every(syntax.Refuted):
+            self.progress(f"Refuting {claim.id}")
+            found = refute(development, claim, proved=proved, deadline=self.deadline)
+            blocks.append(verdicts.of_refutation(claim, found))
+        runs += list(self._on_small_tables(development, proof, verdicts.instantiated(runs)))
+        steps = verdicts.in_general(development, proof, runs, blocks)
+        return _Reading(development, proof, tuple(runs), steps)
+
+    def _on_berkeley(self, development: Development, proof: GeneralProof) -> Iterator[Run]:
+        """Replay each theorem at the first of the rates that meets its hypotheses."""
+        table = berkeley()
+        if not set(development.variables) <= set(table.variables):
+            return
+        if "r" not in development.parameters:
+            yield self._run(development, proof, table, {}, BERKELEY)
+            return
+        left: set[str] | None = None
+        for rate in BERKELEY_RATES:
+            values = parameter_values([development], table, rate, {}, self.deadline)
+            run = self._run(development, proof, table, values, f"{BERKELEY} at r = {rate}", left)
+            yield run
+            left = {
+                found.subject.id
+                for found in run.measurements
+                if found.subject.kind == "theorem" and found.verdict is Verdict.NOT_APPLICABLE
+            }
+            if not left:
+                return
+
+    def _on_small_tables(
+        self, development: Development, proof: GeneralProof, instantiated: set[Subject]
+    ) -> Iterator[Run]:
+        """Replay each proved theorem that has no example on a table that meets its hypotheses."""
+        wanting = _proved(proof) - instantiated
+        for theorem in development.every(syntax.Theorem):
+            if theorem.assumptions and subject_of(theorem) in wanting:
+                self.progress(f"Looking for a table that meets the hypotheses of {theorem.id}")
+                if instance := find_instance(development, theorem, self.deadline):
+                    name = f"a small table that meets the hypotheses of {theorem.id}"
+                    yield self._run(development, proof, *instance, name, {theorem.id})
+
+    def _general(self, development: Development, *, explain: bool) -> GeneralProof:
+        return prove_development(
+            development, explain=explain, deadline=self.deadline, progress=self.progress
+        )
+
+    def _run(
+        self,
+        development: Development,
+        proof: GeneralProof,
+        table: Distribution | Family,
+        values: Mapping[str, Value],
+        name: str,
+        only: set[str] | None = None,
+    ) -> Run:
+        return replay_table(
+            development,
+            table,
+            values,
+            name=name,
+            only=only,
+            proved=_proved(proof),
+            seed=self.seed,
+            deadline=self.deadline,
+            progress=self.progress,
+        )
+
+
+@dataclass(frozen=True)
+class _Reading:
+    development: Development
+    proof: GeneralProof
+    runs: tuple[Run, ...]
+    steps: tuple[StepResult, ...]
+
+
+def _proved(proof: GeneralProof) -> set[Subject]:
+    return {step.subject for step in proof.derivations if step.verdict is Verdict.PROVED}
+
+
+def _require_claims(developments: Sequence[Development]) -> None:
+    if not developments:
+        raise InputError("no proof file was given")
+    for development in developments:
+        if all(subject.kind == "example" for subject in subjects(development)):
+            name, _ = development.sources[-1]
+            raise InputError("this file claims nothing, so there is nothing to check", Place(name))
+
+
+def _gathered(readings: Sequence[_Reading], table: str | None) -> CheckResult:
+    """Return one result, in which a file that several others use appears once."""
+    unique: dict[Subject, StepResult] = {}
+    for step in (step for reading in readings for step in reading.steps):
+        if step.subject not in unique or unique[step.subject].as_stated > step.as_stated:
+            unique[step.subject] = step
+    steps = tuple(unique.values())
+    notes = (
+        Note(note.id, note.text, note.place)
+        for reading in readings
+        for note in reading.development.every(syntax.Note)
+    )
+    result = CheckResult(
+        verdicts.overall(steps, on_table=table is not None),
+        steps,
+        tuple(sorted({axiom for step in steps for axiom in step.axioms})),
+        notes=tuple(dict.fromkeys(notes)),
+        runs=tuple(run for reading in readings for run in reading.runs),
+        table=table,
+        proofs=tuple((reading.development, reading.proof) for reading in readings),
+    )
+    if result.verdict is Verdict.NOT_APPLICABLE:
+        return replace(result, reason="no claim applies here, so nothing was checked")
+    return result

@@ -1,0 +1,59 @@
+"""A small table that meets a theorem's hypotheses, for a theorem that comes with no example."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import islice, product
+
+from exactfair.checking.loading import Development
+from exactfair.checking.replay.protocols import ExactJudge
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, UndecidedError
+from exactfair.evaluation import evaluate_expression
+from exactfair.language import syntax
+from exactfair.language.expansion import Scope
+from exactfair.language.walk import scalars_of
+from exactfair.numbers import Value
+from exactfair.progress import Deadline
+from exactfair.search.counterexamples import small_tables
+from exactfair.verdict import Verdict
+
+_VALUES = (0, 1, Fraction(1, 2), 2, Fraction(1, 16), 16, -1)
+_TABLES = 200
+_SETTINGS = 50
+
+
+def find_instance(
+    development: Development, theorem: syntax.Theorem, deadline: Deadline
+) -> tuple[Distribution, dict[str, Value]] | None:
+    """Return a table and values of the parameters at which every hypothesis holds exactly."""
+    scope = Scope()
+    for item in development.items[: development.items.index(theorem)]:
+        if isinstance(item, syntax.Let):
+            scope = scope.define(item.name, item.value)
+    claims = [scope.expand(fact.claim) for fact in theorem.assumptions]
+    constrained = sorted({name for claim in claims for name in scalars_of(claim)})
+    free = dict.fromkeys(development.parameters, Value(0))
+    for table in islice(small_tables(development.variables), _TABLES):
+        for setting in islice(product(_VALUES, repeat=len(constrained)), _SETTINGS):
+            if deadline.passed:
+                return None
+            values = free | dict(zip(constrained, map(Value, setting), strict=True))
+            if _all_hold(claims, table, values):
+                return table, values
+    return None
+
+
+def _all_hold(
+    claims: Sequence[syntax.Relation], table: Distribution, values: Mapping[str, Value]
+) -> bool:
+    def value(side: syntax.Expression) -> Value:
+        return evaluate_expression(side, table, values)
+
+    try:
+        return all(
+            ExactJudge().decide(value(left), operator, value(right)).verdict is Verdict.HOLDS
+            for claim in claims
+            for left, operator, right in claim.comparisons()
+        )
+    except (InputError, UndecidedError):
+        return False  # A side that has no value here meets no hypothesis.

@@ -1,0 +1,106 @@
+"""`exactfair check`."""
+
+import click
+
+from exactfair.cli.common import (
+    DONE,
+    check_outputs,
+    emit_json,
+    exit_status,
+    output_options,
+    show_progress,
+    time_limit_option,
+)
+from exactfair.cli.tables import open_table, table_options
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+
+_DIGITS_IN_A_LISTING = 6
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  exactfair check
+  exactfair check --rate 1/2
+  exactfair check --on census.csv -S sex -X education -T income --rate "H(X|S)/2"
+  exactfair check mine.proof --certificate mine.json"""
+)
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--on", metavar="FILE", help="Replay every step on this table or family instead.")
+@click.option("--rate", metavar="R", help="The rate r of a replay: 1/2, 0.05, H(X|S)/2.")
+@click.option("--at", multiple=True, metavar="NAME=VALUE", help="Another parameter of the proofs.")
+@click.option(
+    "--steps/--summary",
+    default=None,
+    help="List every step, or the main results. Default: every step, but for the whole paper.",
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Picks the Y that are sampled.")
+@time_limit_option
+@click.option("--certificate", metavar="OUT.json", help="Write a certificate, if the check passes.")
+@output_options
+@table_options
+def command(
+    paths: tuple[str, ...],
+    on: str | None,
+    rate: str | None,
+    at: tuple[str, ...],
+    steps: bool | None,
+    seed: int,
+    time_limit: float | None,
+    certificate: str | None,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Check the proof files or folders at each PATH; with none, the bundled paper.
+
+    Each step is proved for all finite distributions, and replayed on the Berkeley table and the
+    file's own examples. With --on or --rate, each step is replayed on that one table.
+    """
+    from exactfair.checking.check import Checker
+    from exactfair.checking.loading import load
+    from exactfair.progress import Deadline
+    from exactfair.reports.check import check_json, check_text
+
+    check_outputs([certificate], [*paths, on])
+    developments = load(paths or None)
+    loaded = None
+    if on is not None or rate is not None or at or options != TableOptions():
+        names = tuple(dict.fromkeys(name for found in developments for name in found.variables))
+        loaded = open_table(on, options, names)
+    with show_progress() as progress:
+        checker = Checker(seed, Deadline(time_limit), progress)
+        if loaded is None:
+            result = checker.prove(developments)
+        else:
+            result = checker.replay(developments, loaded.table, loaded.name, rate, _values(at))
+
+    if certificate is not None and result.passed:
+        from exactfair.certificates.check import certificate as certificate_of
+        from exactfair.files.stored import save_json
+
+        save_json(certificate, certificate_of(result))
+    if as_json:
+        emit_json(check_json(result, digits))
+    else:
+        if loaded:
+            click.echo(f"{loaded.summary}\n")
+        asked = click.get_current_context().get_parameter_source("digits")
+        digits = _DIGITS_IN_A_LISTING if asked is click.core.ParameterSource.DEFAULT else digits
+        listed = bool(paths or loaded) if steps is None else steps
+        click.echo(check_text(result, steps=listed, digits=digits))
+    if certificate is not None and not result.passed:
+        click.echo("No certificate was written, since the check did not pass.", err=True)
+    return DONE if result.passed else exit_status(result.verdict)
+
+
+def _values(settings: tuple[str, ...]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for setting in settings:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value or name in values:
+            cause = "sets a name twice" if name in values else "is not of the form NAME=VALUE"
+            raise InputError(f"{setting!r} {cause}", Place("--at"))
+        values[name] = value
+    return values

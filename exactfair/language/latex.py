@@ -1,0 +1,179 @@
+"""Syntax trees as LaTeX mathematics. It needs amsmath and nothing else."""
+
+import re
+
+from exactfair.language import syntax
+from exactfair.language.printer import Binds, binding_of
+from exactfair.language.spelling import ACCENTS, GREEK
+from exactfair.language.syntax import Expression, Names
+
+OPERATORS = {"=": "=", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
+
+_FUNCTIONS = {"log2": r"\log_2", "h": "h", "min": r"\min", "max": r"\max"}
+_LINKS = {"markov": r" \to ", "independent": r" \perp "}
+_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+    }
+)
+_NAME = re.compile(
+    rf"(?P<stem>[^\W\d_]+)(?:_(?P<accent>{'|'.join(ACCENTS)})(?![^\W_]))?"
+    r"(?:_(?P<below>[A-Za-z0-9]+)|(?P<number>[0-9]+))?(?:\^(?P<above>[A-Za-z0-9*]))?(?P<primes>'*)"
+)
+
+
+def escape(text: str) -> str:
+    r"""Return text that LaTeX prints as it stands, on one line.
+
+    >>> print(escape(r"50%_a&b \input{x}"))
+    50\%\_a\&b \textbackslash{}input\{x\}
+    """
+    return "".join(c if c.isprintable() else " " for c in text).translate(_ESCAPES)
+
+
+def name_latex(name: str) -> str:
+    r"""Return the name of a variable or a scalar as mathematics, or as text if it is no symbol.
+
+    >>> print(*map(name_latex, ["L1'", "alpha", "X_hat", "g_parity", "a&b"]))
+    L_{1}' \alpha \hat{X} g_{\mathrm{parity}} \text{a\&b}
+    """
+    parts = _NAME.fullmatch(name)
+    stem = parts and _letters(parts["stem"], r"\mathit")
+    if not parts or not stem:
+        return rf"\text{{{escape(name)}}}"
+    if parts["accent"]:
+        stem = rf"\{ACCENTS[parts['accent']]}{{{stem}}}"
+    if below := parts["below"] or parts["number"]:
+        index = _letters(below, r"\mathrm") if below.isalpha() else below
+        stem += f"_{{{index}}}"
+    return stem + parts["primes"] + (f"^{{{parts['above']}}}" if parts["above"] else "")
+
+
+def _letters(word: str, font: str) -> str | None:
+    word = GREEK.get(word, word)
+    if word in GREEK.values():
+        return f"\\{word}"
+    if not word.isascii():
+        return None
+    return word if len(word) == 1 else f"{font}{{{word}}}"
+
+
+def to_latex(node: Expression | syntax.Relation | syntax.Dependence) -> str:
+    r"""Return an expression or a relation, without dollar signs.
+
+    >>> from exactfair.language.parser import parse_statement
+    >>> print(to_latex(parse_statement("alpha*I(X;U'|S) <= (1 - p)^2/2")))
+    \alpha\,I(X;U' \mid S) \le \frac{(1 - p)^{2}}{2}
+    """
+    match node:
+        case syntax.Relation(shorthand=syntax.Dependence(kind="markov" | "independent") as short):
+            return to_latex(short)
+        case syntax.Relation(sides, operators):
+            pairs = zip(operators, sides[1:], strict=True)
+            return to_latex(sides[0]) + "".join(f" {OPERATORS[o]} {to_latex(s)}" for o, s in pairs)
+        case syntax.Dependence("function", (target, source)):
+            return f"{_measure('H', (target,), source)} = 0"
+        case syntax.Dependence(kind, groups, given):
+            sides_text = (_names(g) if len(g) == 1 else f"({_names(g)})" for g in groups)
+            return _LINKS[kind].join(sides_text) + _condition(given)
+    return _expression(node, Binds.SUP)
+
+
+def _names(names: Names) -> str:
+    return ",".join(map(name_latex, names))
+
+
+def _condition(given: Names) -> str:
+    return rf" \mid {_names(given)}" if given else ""
+
+
+def _measure(letter: str, parts: tuple[Names, ...], given: Names) -> str:
+    return f"{letter}({';'.join(map(_names, parts))}{_condition(given)})"
+
+
+def _bracketed(text: str) -> str:
+    if r"\frac" in text:
+        return rf"\left({text}\right)"
+    return rf"\bigl({text}\bigr)" if "(" in text else f"({text})"
+
+
+def _number(node: syntax.Number) -> str:
+    figures, _, exponent = node.written.lower().partition("e")
+    if exponent:
+        return rf"{figures} \cdot 10^{{{int(exponent)}}}"
+    if figures or node.value.denominator == 1:
+        return figures or str(node.value)
+    sign = "-" if node.value < 0 else ""
+    return rf"{sign}\tfrac{{{abs(node.value.numerator)}}}{{{node.value.denominator}}}"
+
+
+def _binding(node: Expression) -> Binds:
+    """Return how tightly a formula holds together, which for a built-up fraction is not as typed."""
+    match node:
+        case syntax.Number(written=written) if "e" in written.lower():
+            return Binds.TERM
+        case syntax.Number(value) if value < 0:
+            return Binds.SIGNED
+        case syntax.Number(value, "") if value.denominator != 1:
+            return Binds.POWER
+        case syntax.Quotient(otherwise=otherwise):
+            return Binds.POWER if otherwise is None else Binds.SUP
+    return binding_of(node)
+
+
+def _expression(node: Expression, needed: Binds) -> str:
+    match node:
+        case syntax.Number():
+            text = _number(node)
+        case syntax.Name(name):
+            text = name_latex(name)
+        case syntax.Negation(operand):
+            text = "-" + _expression(operand, Binds.POWER)
+        case syntax.Sum((first, *rest)):
+            text = _expression(first, Binds.TERM) + "".join(map(_later_term, rest))
+        case syntax.Product((first, *rest)):
+            text = _expression(first, Binds.TERM) + "".join(map(_later_factor, rest))
+        case syntax.Quotient(above, below, otherwise):
+            small = isinstance(above, syntax.Number) and isinstance(below, syntax.Number)
+            text = rf"\{'t' * small}frac{{{to_latex(above)}}}{{{to_latex(below)}}}"
+            if otherwise is not None:
+                text += (
+                    rf" \text{{, or }} {to_latex(otherwise)} \text{{ if }} {to_latex(below)} = 0"
+                )
+        case syntax.Power(base, exponent):
+            bare = _expression(base, Binds.ATOM)
+            text = f"{{{bare}}}" if bare.endswith("}") else bare
+            text += f"^{{{to_latex(exponent)}}}"
+        case syntax.Call(function, arguments):
+            text = _FUNCTIONS[function] + _bracketed(", ".join(map(to_latex, arguments)))
+        case syntax.Entropy(variables, given):
+            text = _measure("H", (variables,), given)
+        case syntax.Information(parts, given):
+            text = _measure("I", parts, given)
+        case syntax.Substitution(name, bindings):
+            values = ", ".join(f"{name_latex(b.name)} = {to_latex(b.value)}" for b in bindings)
+            text = rf"{name_latex(name)}\big|_{{{values}}}"
+        case syntax.Supremum(objective, variable, constraints):
+            conditions = r",\ ".join(to_latex(fact.claim) for fact in constraints)
+            below_sup = name_latex(variable) + (rf" :\ {conditions}" if conditions else "")
+            text = rf"\sup_{{{below_sup}}} {to_latex(objective)}"
+    return _bracketed(text) if _binding(node) < needed else text
+
+
+def _later_term(term: Expression) -> str:
+    if isinstance(term, syntax.Negation):
+        return " - " + _expression(term.operand, Binds.TERM)
+    return " + " + _expression(term, Binds.TERM)
+
+
+def _later_factor(factor: Expression) -> str:
+    text = _expression(factor, Binds.POWER)
+    # Side by side, 2 and 3 would read as 23, and 2 and 1/2 as two and a half.
+    starts_with_number = re.match(r"\{?(?:[0-9.]|\\t?frac)", text)
+    return (r" \cdot " if starts_with_number else r"\,") + text
