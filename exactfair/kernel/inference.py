@@ -1,0 +1,125 @@
+"""Inferences: plain data that names rules to apply. A search returns one; the rules then judge it.
+
+Nothing here needs to be trusted, since it can only call the rules.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from exactfair.kernel import rules
+from exactfair.kernel.context import Context, RuleError
+from exactfair.kernel.rules import Branch, Fact
+from exactfair.kernel.terms import Atom, Claim, Names, Term, term_of
+from exactfair.progress import Deadline
+
+HOLE = "?"
+"""The parameter that the template of a congruence is filled at. No text can name it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """A rule, the inferences of its premises, and whatever else that rule takes."""
+
+    rule: str
+    premises: tuple[Inference, ...] = ()
+    claim: Claim | None = None
+    terms: tuple[Term, ...] = ()
+    names: tuple[Names, ...] = ()
+
+    @cached_property
+    def givens(self) -> frozenset[Claim]:
+        """The claims that are taken as given anywhere in the tree, those of cases included."""
+        if self.rule == "given" and self.claim is not None:
+            return frozenset([self.claim])
+        return frozenset[Claim]().union(*(premise.givens for premise in self.premises))
+
+
+def given(claim: Claim) -> Inference:
+    return Inference("given", claim=claim)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A goal, what may be used for it, and the terms whose signs the text suggests to split on.
+
+    `background` holds earlier facts that may be used too, but were not singled out.
+    """
+
+    goal: Claim
+    cited: tuple[Claim, ...] = ()
+    cases: tuple[Term, ...] = ()
+    background: tuple[Claim, ...] = ()
+
+
+class Oracle(Protocol):
+    """A source of inferences: a search, or the record of one."""
+
+    def answer(self, question: Question, deadline: Deadline) -> Inference | None:
+        """Return an inference of the goal or None; or raise `UndecidedError` on giving up."""
+
+
+def follow(context: Context, inference: Inference, facts: Mapping[Claim, Fact]) -> Fact:
+    """Apply the rules that an inference names to some facts, and return what they conclude."""
+
+    def here(premise: Inference) -> Fact:
+        return follow(context, premise, facts)
+
+    def inside(block: Context, premise: Inference) -> Branch:
+        assumed = {claim: rules.hypothesis(block, claim) for claim in block.hypotheses}
+        return block, follow(block, premise, {**facts, **assumed})
+
+    def branches(cases: list[Claim]) -> list[Branch]:
+        if len(cases) != len(inference.premises):
+            raise RuleError(f"{inference.rule} needs one premise for each of {len(cases)} cases")
+        return list(map(inside, map(context.assuming, cases), inference.premises))
+
+    match inference.rule, inference.premises, inference.claim, inference.terms, inference.names:
+        case "given", [], Claim() as claim, [], []:
+            if claim not in facts:
+                raise RuleError("a claim is taken as given that the step does not cite")
+            return facts[claim]
+        case "shannon", [], None, [], [left, right, condition]:
+            return rules.shannon(context, left, right, condition)
+        case "multiply", premises, None, [], []:
+            return rules.multiply(context, [here(premise) for premise in premises])
+        case "combine", premises, Claim() as claim, weights, [] if len(weights) == len(premises):
+            return rules.combine(context, claim, [*zip(weights, map(here, premises), strict=True)])
+        case "antisymmetry", [above, below], None, [], []:
+            return rules.antisymmetry(context, here(above), here(below))
+        case "congruence", [zero], None, [template], []:
+            return rules.congruence(context, template, HOLE, here(zero))
+        case "contradiction", _, Claim() as claim, [], []:
+            return rules.contradiction(context, claim, *branches([rules.negation(claim)]))
+        case "split_sign", _, None, [term], []:
+            return rules.split_sign(context, term, branches(rules.sign_cases(term)))
+        case "split_extremum", _, None, [term], []:
+            atom = atom_of(term)
+            return rules.split_extremum(context, atom, branches(rules.extremum_cases(atom)))
+        case "extremum_bound", [], Claim() as claim, [term], []:
+            return rules.extremum_bound(context, atom_of(term), claim)
+        case "quotient", [case], None, [term], []:
+            return rules.quotient(context, atom_of(term), here(case))
+        case "log_monotone", [positive, increase], None, [], []:
+            return rules.log_monotone(context, here(positive), here(increase))
+        case "log_product", [first, second], None, [], []:
+            return rules.log_product(context, here(first), here(second))
+        case "coin_entropy", [heads, tails], Claim() as claim, [], []:
+            return rules.coin_entropy(context, claim, here(heads), here(tails))
+        case "sup_defined", [bounded, *feasible], None, [term], [witness, [name]]:
+            sup = atom_of(term)
+            if sup.kind != "sup":
+                raise RuleError("only a sup is shown to be defined")
+            branch = inside(context.with_feasible(name, sup), bounded)
+            return rules.sup_defined(context, sup, witness, [*map(here, feasible)], branch)
+    raise RuleError(f"no rule {inference.rule!r} takes these arguments")
+
+
+def atom_of(term: Term) -> Atom:
+    """Return the atom that a term consists of."""
+    if len(term.atoms) != 1 or term != term_of(term.atoms[0]):
+        raise RuleError("the term is not a single atom")
+    return term.atoms[0]

@@ -1,0 +1,131 @@
+"""The admitted lemmas: all that the kernel assumes, apart from Shannon's inequalities.
+
+Each says that, under its `conditions`, a new finite variable exists with its `conclusions`. It is
+drawn from the variables that the lemma `reads` and from fresh randomness. So given those, it is
+independent of every variable that was not made from it. Such variables are called admissible, and
+the conclusions hold for any tuple `others` of them.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from exactfair.kernel.terms import (
+    ONE,
+    Claim,
+    Names,
+    Term,
+    binary_entropy,
+    constant,
+    entropy,
+    information,
+    log2,
+)
+
+
+@dataclass(frozen=True)
+class Representation:
+    """The functional representation lemma: `target` is a function of `source` and of a variable
+    that is independent of `source` (El Gamal and Kim, Network Information Theory, Appendix B).
+    """
+
+    name: ClassVar[str] = "frl"
+    conditions: ClassVar[tuple[Claim, ...]] = ()
+    target: Names
+    source: Names
+
+    @property
+    def reads(self) -> Names:
+        return self.target + self.source
+
+    def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
+        return (
+            Claim(information(new, self.source), "="),
+            Claim(entropy(self.target, new + self.source), "="),
+        )
+
+
+@dataclass(frozen=True)
+class StrongRepresentation:
+    """The strong functional representation lemma (Li and El Gamal, 2018, Theorem 1), given `given`.
+
+    Apply the plain lemma once for each value of `given`, and let the new variable list all the
+    outputs, the unused ones drawn independently. Its law then depends on neither `source` nor
+    `given`, and the concavity of log2 averages the bounds.
+    """
+
+    name: ClassVar[str] = "sfrl"
+    conditions: ClassVar[tuple[Claim, ...]] = ()
+    target: Names
+    source: Names
+    given: Names = ()
+
+    @property
+    def reads(self) -> Names:
+        return self.target + self.source + self.given
+
+    def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
+        bound = log2(information(self.source, self.target, self.given) + ONE) + constant(4)
+        excess = information(self.source, new, self.target + self.given)
+        plain = Representation(self.target, self.source + self.given)
+        return (*plain.conclusions(new, others), Claim(bound - excess, ">="))
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The pair of a fresh coin and `source`, with probability `keep`, or else `otherwise`.
+
+    An erasure is the mixture with a constant. The identity needs the coin to be independent of
+    `others`, which is why they must be admissible.
+    """
+
+    source: Names
+    otherwise: Names
+    keep: Term
+
+    @property
+    def name(self) -> str:
+        return "mix" if self.otherwise else "erase"
+
+    @property
+    def conditions(self) -> tuple[Claim, ...]:
+        return Claim(self.keep, ">="), Claim(ONE - self.keep, ">=")
+
+    @property
+    def reads(self) -> Names:
+        return self.source + self.otherwise
+
+    def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
+        coin = binary_entropy(self.keep)
+        heads = self.keep * entropy(others + self.source)
+        tails = (ONE - self.keep) * entropy(others + self.otherwise)
+        return (
+            Claim(coin + heads + tails - entropy(others + new), "="),
+            Claim(coin, ">="),
+            Claim(ONE - coin, ">="),
+        )
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The copy lemma: a variable drawn from `given` alone, by the law of `target` given `given`."""
+
+    name: ClassVar[str] = "copy"
+    conditions: ClassVar[tuple[Claim, ...]] = ()
+    target: Names
+    given: Names
+
+    @property
+    def reads(self) -> Names:
+        return self.given
+
+    def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
+        shared = tuple(name for name in others if name in self.given)
+        return (Claim(entropy(new + shared) - entropy(self.target + shared), "="),)
+
+
+Lemma = Representation | StrongRepresentation | Mixture | Copy
+
+
+def variables_of(lemma: Lemma) -> Names:
+    """Return the variables that a lemma is applied to."""
+    return lemma.reads + lemma.target if isinstance(lemma, Copy) else lemma.reads

@@ -1,0 +1,116 @@
+"""From the syntax tree to terms, with the conditions under which what was written has a meaning."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from exactfair.errors import LimitError, UndecidedError
+from exactfair.kernel import terms
+from exactfair.kernel.terms import BOUND, ONE, ZERO, Claim, Term
+from exactfair.language import syntax
+from exactfair.language.syntax import Expression, Operator, Relation, Supremum
+from exactfair.limits import MAX_EXPONENT
+
+
+class Condition(NamedTuple):
+    """A claim that puts a written term in its domain. `BOUND` in it stands for any variable."""
+
+    claim: Claim
+    node: Expression
+
+
+def comparison(left: Term, operator: Operator, right: Term) -> Claim:
+    """Return `left operator right` as a claim."""
+    if operator == "=":
+        return Claim(left - right, "=")
+    difference = left - right if operator in (">", ">=") else right - left
+    return Claim(difference, ">" if operator in ("<", ">") else ">=")
+
+
+@dataclass
+class Reader:
+    """Reads trees whose abbreviations are expanded, and collects the conditions of all it reads.
+
+    A condition stays even if its term cancels, as in `log2(r) - log2(r)`.
+
+    >>> from exactfair.language.parser import parse_expression
+    >>> reader = Reader()
+    >>> reader.term(parse_expression("log2(r) - log2(r)")) == ZERO
+    True
+    >>> reader.conditions[0].claim == Claim(terms.parameter("r"), ">")
+    True
+    """
+
+    conditions: list[Condition] = field(default_factory=list)
+
+    def claims(self, relation: Relation, bound: str | None = None) -> tuple[Claim, ...]:
+        """Return one claim for each comparison. `bound` names the variable of an enclosing sup."""
+        sides = [self.term(side, bound) for side in relation.sides]
+        return tuple(map(comparison, sides, relation.operators, sides[1:]))
+
+    def term(self, node: Expression, bound: str | None = None) -> Term:
+        """Return the normal form of an expression."""
+        read = partial(self.term, bound=bound)
+        match node:
+            case syntax.Number():
+                return terms.constant(node.value)
+            case syntax.Name():
+                return terms.parameter(node.name)
+            case syntax.Negation():
+                return -read(node.operand)
+            case syntax.Sum():
+                return terms.total(map(read, node.terms))
+            case syntax.Product():
+                return terms.product(map(read, node.factors))
+            case syntax.Quotient(numerator, denominator, None):
+                return self._divided(node, read(numerator), read(denominator))
+            case syntax.Quotient(numerator, denominator, otherwise) if otherwise:
+                return terms.quotient(read(numerator), read(denominator), read(otherwise))
+            case syntax.Power():
+                return self._power(node, read(node.base), read(node.exponent))
+            case syntax.Call():
+                return self._call(node, [read(argument) for argument in node.arguments])
+            case syntax.Entropy() | syntax.Information():
+                return terms.total(
+                    terms.constant(sign) * terms.entropy(BOUND if n == bound else n for n in names)
+                    for names, sign in node.joint_entropies().items()
+                )
+            case syntax.Supremum():
+                return self._supremum(node, bound)
+        raise TypeError("an abbreviation must be expanded before it is read")
+
+    def _require(self, node: Expression, *claims: Claim) -> None:
+        self.conditions += [Condition(claim, node) for claim in claims]
+
+    def _divided(self, node: Expression, numerator: Term, denominator: Term) -> Term:
+        if not denominator.rational:
+            self._require(node, Claim(denominator, "!="))
+        return terms.quotient(numerator, denominator, ZERO)
+
+    def _power(self, node: syntax.Power, base: Term, exponent: Term) -> Term:
+        count = exponent.rational
+        if count is None or count.denominator != 1:
+            raise UndecidedError("a general proof can use only powers with an integer exponent")
+        if abs(count) > MAX_EXPONENT:
+            raise LimitError(f"an exponent is past the limit of {MAX_EXPONENT:,}", node.place)
+        power = terms.product([base] * abs(count.numerator))
+        return power if count >= 0 else self._divided(node, ONE, power)
+
+    def _call(self, node: syntax.Call, arguments: list[Term]) -> Term:
+        if node.function == "log2":
+            self._require(node, Claim(arguments[0], ">"))
+            return terms.log2(*arguments)
+        if node.function == "h":
+            self._require(node, Claim(arguments[0], ">="), Claim(ONE - arguments[0], ">="))
+            return terms.binary_entropy(*arguments)
+        return terms.extremum(node.function, arguments)
+
+    def _supremum(self, node: Supremum, outer: str | None) -> Term:
+        constraints = [
+            claim for fact in node.constraints for claim in self.claims(fact.claim, node.variable)
+        ]
+        term = terms.supremum(self.term(node.objective, node.variable), constraints)
+        if outer in term.variables:
+            raise UndecidedError(f"a sup inside the sup over {outer} may not mention {outer}")
+        self._require(node, Claim(term, "defined"))
+        return term

@@ -1,0 +1,413 @@
+"""The rules of inference. Nothing else makes a `Fact` or a `Theorem`.
+
+A fact is true at every law and choice of parameters that its context stands for, provided that its
+`lemmas` are true and its `gaps` can be filled. Each rule keeps that so, or raises `RuleError`.
+
+>>> from exactfair.kernel.terms import entropy
+>>> context = Context(None, ("X", "Y"))
+>>> claim = Claim(entropy("X") - information("X", "Y"), ">=")
+>>> fact = combine(context, claim, [(ONE, shannon(context, ("X",), ("X",), ("Y",)))])
+>>> close(context, [fact]).conclusions == (claim,)
+True
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import InitVar, dataclass
+
+from exactfair.kernel.context import Context, RuleError
+from exactfair.kernel.lemmas import Lemma
+from exactfair.kernel.terms import (
+    ABSURD,
+    BOUND,
+    ONE,
+    ZERO,
+    Atom,
+    Claim,
+    Names,
+    Sign,
+    Term,
+    binary_entropy,
+    information,
+    log2,
+    product,
+    sup_at,
+    term_of,
+    total,
+)
+
+# Python cannot hide a constructor. The seal stops accidents; the search never sees a fact at all.
+_SEAL = object()
+
+
+@dataclass(frozen=True, eq=False)
+class _Sealed:
+    seal: InitVar[object]
+    context: Context
+    lemmas: frozenset[str]
+    """The admitted lemmas that this rests on."""
+    gaps: frozenset[str]
+    """The unproved steps that this rests on. Nothing with a gap is proved."""
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise RuleError("only a rule can make a fact or a theorem")
+
+
+@dataclass(frozen=True, eq=False)
+class Fact(_Sealed):
+    """A claim that holds in a context."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem(_Sealed):
+    """For all variables and parameters, the hypotheses of the context imply the conclusions."""
+
+    conclusions: tuple[Claim, ...]
+
+
+Branch = tuple[Context, Fact]
+"""A block, and the fact that it ends with."""
+
+
+def _conclude(context: Context, claim: Claim, *grounds: _Sealed, lemma: str = "") -> Fact:
+    context.require_variables(claim.term.variables)
+    lemmas = frozenset([lemma] if lemma else []).union(*(ground.lemmas for ground in grounds))
+    gaps = frozenset[str]().union(*(ground.gaps for ground in grounds))
+    return Fact(_SEAL, context, lemmas, gaps, claim)
+
+
+def _use(context: Context, fact: Fact, *signs: Sign) -> Term:
+    """Return the term of a fact, which must be in scope and have one of these signs."""
+    if not isinstance(fact, Fact) or fact.context not in context.lineage():
+        raise RuleError("a fact is used outside its context")
+    if fact.claim.sign not in signs:
+        raise RuleError(f"a fact with sign {fact.claim.sign} is used for {' or '.join(signs)}")
+    return fact.claim.term
+
+
+def _use_all(context: Context, facts: Sequence[Fact], claims: Iterable[Claim], what: str) -> None:
+    """Require each of the claims to be among the facts."""
+    for fact in facts:
+        _use(context, fact, "=", ">=", ">")
+    if not {fact.claim for fact in facts}.issuperset(claims):
+        raise RuleError(f"{what} is unproved")
+
+
+def _leave(block: Context, fact: Fact) -> Claim:
+    """Return the claim of a fact, as one about `block`.
+
+    The fact may come from after some `take` lines. Their variables exist whatever the law is, so
+    a claim that does not mention them holds without them.
+    """
+    context = fact.context
+    while context not in block.lineage():
+        if context.lemma is None or context.parent is None:
+            raise RuleError("a fact is used outside its context")
+        context = context.parent
+    if context is not block and context is not fact.context:
+        raise RuleError("a fact is used outside its context")
+    block.require_variables(fact.claim.term.variables)
+    return fact.claim
+
+
+def _discharge(context: Context, cases: Sequence[Claim], branches: Sequence[Branch]) -> None:
+    """Require one branch for each case, which assumes only that case and proves `0 > 0`."""
+    if len(cases) != len(branches):
+        raise RuleError(f"there are {len(cases)} cases, and {len(branches)} were treated")
+    for case, (block, fact) in zip(cases, branches, strict=True):
+        if block.parent is not context or block.new or block.hypotheses != (case,):
+            raise RuleError("a branch assumes something other than its case")
+        if _leave(block, fact) != ABSURD:
+            raise RuleError("a branch does not end in a contradiction")
+
+
+# Starting points
+
+
+def hypothesis(context: Context, claim: Claim) -> Fact:
+    """Conclude an open hypothesis."""
+    if not any(claim in outer.hypotheses for outer in context.lineage()):
+        raise RuleError("the claim is not a hypothesis here")
+    return _conclude(context, claim)
+
+
+def gap(context: Context, claim: Claim, step: str) -> Fact:
+    """Stand in for a step that was not proved. All that is derived from it names that step."""
+    context.require_variables(claim.term.variables)
+    return Fact(_SEAL, context, frozenset(), frozenset([step]), claim)
+
+
+def shannon(context: Context, left: Names, right: Names, given: Names) -> Fact:
+    """Conclude `I(left; right | given) >= 0`, which with `left = right` is about an entropy."""
+    return _conclude(context, Claim(information(left, right, given), ">="))
+
+
+def _applied(context: Context, name: str, others: Names, facts: Sequence[Fact]) -> Lemma:
+    lemma = context.lemma_of(name)
+    _use_all(context, facts, lemma.conditions, f"a side condition of {lemma.name}")
+    if barred := set(others).difference(context.admissible(name)):
+        raise RuleError(f"{min(barred)} is not admissible: it may depend on how {name} was drawn")
+    return lemma
+
+
+def by_lemma(context: Context, name: str, others: Names, facts: Sequence[Fact]) -> list[Fact]:
+    """Conclude what its lemma says of the variable `name`, from the lemma's side conditions."""
+    lemma = _applied(context, name, others, facts)
+    claims = lemma.conclusions((name,), others)
+    return [_conclude(context, claim, *facts, lemma=lemma.name) for claim in claims]
+
+
+def independence(context: Context, name: str, others: Names, facts: Sequence[Fact]) -> Fact:
+    """Conclude that a taken variable is independent of `others`, given what its lemma reads."""
+    lemma = _applied(context, name, others, facts)
+    claim = Claim(information((name,), others, lemma.reads), "=")
+    return _conclude(context, claim, *facts, lemma=lemma.name)
+
+
+# Arithmetic
+
+
+def multiply(context: Context, facts: Sequence[Fact]) -> Fact:
+    """Conclude that a product of inequalities is non-negative, and positive if each one is."""
+    term = product(_use(context, fact, ">=", ">") for fact in facts)
+    strict = all(fact.claim.sign == ">" for fact in facts)
+    return _conclude(context, Claim(term, ">" if strict else ">="), *facts)
+
+
+def combine(context: Context, claim: Claim, summands: Sequence[tuple[Term, Fact]]) -> Fact:
+    """Conclude a claim whose term is identically a weighted sum of facts.
+
+    An equation may have any weight. That of an inequality must be a positive rational, so a
+    multiplier such as `1 - alpha` is always a fact, and enters through `multiply`.
+    """
+    terms = [weight * _use(context, fact, "=", ">=", ">") for weight, fact in summands]
+    inequalities = [(weight, fact) for weight, fact in summands if fact.claim.sign != "="]
+    if any(weight.rational is None or weight.rational <= 0 for weight, _ in inequalities):
+        raise RuleError("the weight of an inequality must be a positive rational")
+    if total(terms) != claim.term:
+        raise RuleError("the combination does not add up to the claim")
+    allowed = {
+        "=": not inequalities,
+        ">=": True,
+        ">": any(fact.claim.sign == ">" for _, fact in inequalities),
+    }
+    if not allowed.get(claim.sign):
+        raise RuleError(f"the combination is too weak for the sign {claim.sign}")
+    return _conclude(context, claim, *(fact for _, fact in summands))
+
+
+def antisymmetry(context: Context, above: Fact, below: Fact) -> Fact:
+    """From `p >= 0` and `-p >= 0`, conclude `p = 0`."""
+    term = _use(context, above, ">=")
+    if _use(context, below, ">=") != -term:
+        raise RuleError("the two inequalities are not opposite")
+    return _conclude(context, Claim(term, "="), above, below)
+
+
+def congruence(context: Context, template: Term, hole: str, zero: Fact) -> Fact:
+    """From `p = 0`, conclude that `template` is the same with `p` and with 0 for a parameter."""
+    term = _use(context, zero, "=")
+    difference = template.substitute({hole: term}, {}) - template.substitute({hole: ZERO}, {})
+    return _conclude(context, Claim(difference, "="), zero)
+
+
+# Cases
+
+
+def negation(claim: Claim) -> Claim:
+    """Return the claim that is true just when this one is false."""
+    match claim.sign:
+        case ">=":
+            return Claim(-claim.term, ">")
+        case ">":
+            return Claim(-claim.term, ">=")
+        case "!=":
+            return Claim(claim.term, "=")
+    raise RuleError(f"a claim with sign {claim.sign} is not proved by contradiction")
+
+
+def contradiction(context: Context, claim: Claim, branch: Branch) -> Fact:
+    """Conclude a claim whose negation leads to `0 > 0`. This is also how a factor is cancelled."""
+    _discharge(context, [negation(claim)], [branch])
+    return _conclude(context, claim, branch[1])
+
+
+def sign_cases(term: Term) -> list[Claim]:
+    """Return the three signs that a term may have."""
+    return [Claim(term, ">"), Claim(term, "="), Claim(-term, ">")]
+
+
+def extremum_cases(atom: Atom) -> list[Claim]:
+    """Return that a min or max equals its first argument, its second, and so on."""
+    return [Claim(bound.term, "=") for bound in extremum_bounds(atom)]
+
+
+def split_sign(context: Context, term: Term, branches: Sequence[Branch]) -> Fact:
+    """Conclude `0 > 0` if each sign of a term leads to it."""
+    _discharge(context, sign_cases(term), branches)
+    return _conclude(context, ABSURD, *(fact for _, fact in branches))
+
+
+def split_extremum(context: Context, atom: Atom, branches: Sequence[Branch]) -> Fact:
+    """Conclude `0 > 0` if each value of a min or max leads to it."""
+    _discharge(context, extremum_cases(atom), branches)
+    return _conclude(context, ABSURD, *(fact for _, fact in branches))
+
+
+# Atoms
+
+
+def _arguments(atom: Atom, *kinds: str) -> tuple[Term, ...]:
+    if atom.kind not in kinds or not atom.arguments:
+        raise RuleError(f"the rule is for {' or '.join(kinds)}, not {atom.kind}")
+    return atom.arguments
+
+
+def extremum_bounds(atom: Atom) -> list[Claim]:
+    """Return that a min is at most, or a max at least, each of its arguments."""
+    excesses = [argument - term_of(atom) for argument in _arguments(atom, "min", "max")]
+    return [Claim(term if atom.kind == "min" else -term, ">=") for term in excesses]
+
+
+def extremum_bound(context: Context, atom: Atom, claim: Claim) -> Fact:
+    """Conclude one of the bounds on a min or max."""
+    if claim not in extremum_bounds(atom):
+        raise RuleError(f"the claim does not compare the {atom.kind} with an argument")
+    return _conclude(context, claim)
+
+
+def quotient_value(atom: Atom, case: Claim) -> Claim:
+    """Return `q = c` or `q*b = a` for `q = a / b else c`, in one of the sign cases of `b`."""
+    numerator, denominator, otherwise = _arguments(atom, "quotient")
+    if case not in sign_cases(denominator):
+        raise RuleError("the fact is not the sign of the denominator")
+    if case.sign == "=":
+        return Claim(term_of(atom) - otherwise, "=")
+    return Claim(term_of(atom) * denominator - numerator, "=")
+
+
+def quotient(context: Context, atom: Atom, case: Fact) -> Fact:
+    """Conclude the value of a quotient from the sign of its denominator."""
+    _use(context, case, "=", ">")
+    return _conclude(context, quotient_value(atom, case.claim), case)
+
+
+def log_monotone(context: Context, positive: Fact, increase: Fact) -> Fact:
+    """From `a > 0` and `d >= 0`, conclude `log2(a + d) >= log2(a)`; strictly if `d > 0`."""
+    a, d = _use(context, positive, ">"), _use(context, increase, ">=", ">")
+    return _conclude(context, Claim(log2(a + d) - log2(a), increase.claim.sign), positive, increase)
+
+
+def log_product(context: Context, first: Fact, second: Fact) -> Fact:
+    """From `a > 0` and `b > 0`, conclude `log2(a*b) = log2(a) + log2(b)`."""
+    a, b = _use(context, first, ">"), _use(context, second, ">")
+    return _conclude(context, Claim(log2(a * b) - log2(a) - log2(b), "="), first, second)
+
+
+def coin_entropy(context: Context, claim: Claim, heads: Fact, tails: Fact) -> Fact:
+    """From `a >= 0` and `1 - a >= 0`, conclude `h(a) >= 0` or `h(a) <= 1`."""
+    bias = _use(context, heads, ">=")
+    if bias + _use(context, tails, ">=") != ONE:
+        raise RuleError("the two probabilities do not add up to 1")
+    if claim not in (Claim(binary_entropy(bias), ">="), Claim(ONE - binary_entropy(bias), ">=")):
+        raise RuleError("the claim is not a bound of 0 or 1 on the binary entropy")
+    return _conclude(context, claim, heads, tails)
+
+
+# Suprema
+
+
+def _at_witness(context: Context, sup: Atom, witness: Names, facts: Sequence[Fact]) -> Term:
+    """Return the objective at a tuple of variables, which must meet every constraint."""
+    _arguments(sup, "sup")
+    context.require_variables(witness)
+    objective, constraints = sup_at(sup, witness)
+    _use_all(context, facts, constraints, "a constraint")
+    return objective
+
+
+def _at_any(context: Context, sup: Atom, branch: Branch) -> tuple[Term, Term]:
+    """Return the objective at the arbitrary feasible variable of a block, and the `p` of the
+    `p >= 0` that the block ends with.
+    """
+    block, fact = branch
+    if block.parent is not context or len(block.new) != 1 or block.lemma is not None:
+        raise RuleError("the block does not add one arbitrary variable")
+    objective, constraints = sup_at(sup, block.new)
+    if block.hypotheses != constraints:
+        raise RuleError("the block assumes something other than the constraints")
+    if _leave(block, fact).sign != ">=":
+        raise RuleError("the block does not end in an inequality that is not strict")
+    return objective, fact.claim.term
+
+
+def _use_defined(context: Context, sup: Atom, defined: Fact) -> None:
+    if _use(context, defined, "defined") != term_of(sup):
+        raise RuleError("it is another sup that is shown to be defined")
+
+
+def sup_defined(
+    context: Context, sup: Atom, witness: Names, facts: Sequence[Fact], bounded: Branch
+) -> Fact:
+    """Conclude that a sup is a real number: some variable is feasible, and there is a bound."""
+    _at_witness(context, sup, witness, facts)
+    objective, slack = _at_any(context, sup, bounded)
+    context.require_variables((objective + slack).variables)
+    return _conclude(context, Claim(term_of(sup), "defined"), *facts, bounded[1])
+
+
+def sup_intro(
+    context: Context, sup: Atom, defined: Fact, witness: Names, facts: Sequence[Fact]
+) -> Fact:
+    """Conclude `objective <= sup` at a tuple of variables that meets every constraint."""
+    _use_defined(context, sup, defined)
+    objective = _at_witness(context, sup, witness, facts)
+    return _conclude(context, Claim(term_of(sup) - objective, ">="), defined, *facts)
+
+
+def sup_elim(context: Context, sup: Atom, defined: Fact, weight: Term, branch: Branch) -> Fact:
+    """From `weight*objective <= e` for any feasible variable, conclude `weight*sup <= e`.
+
+    Neither `weight` nor `e` may mention the block's variables. The sign of the weight does not
+    matter: the sup is a limit of values of the objective, and the inequality is not strict.
+    """
+    _use_defined(context, sup, defined)
+    context.require_variables(weight.variables)
+    objective, slack = _at_any(context, sup, branch)
+    claim = Claim(slack + weight * (objective - term_of(sup)), ">=")
+    return _conclude(context, claim, defined, branch[1])
+
+
+# Theorems
+
+
+def close(context: Context, facts: Sequence[Fact]) -> Theorem:
+    """Make a theorem of facts that rest only on the hypotheses of an outermost context."""
+    if context.parent is not None:
+        raise RuleError("a theorem cannot be closed inside a block")
+    claims = tuple(_leave(context, fact) for fact in facts)
+    grounds = _conclude(context, Claim(ZERO, "="), *facts)
+    return Theorem(_SEAL, context, grounds.lemmas, grounds.gaps, claims)
+
+
+def instantiate(
+    context: Context,
+    theorem: Theorem,
+    parameters: Mapping[str, Term],
+    variables: Mapping[str, Names],
+    facts: Sequence[Fact],
+) -> list[Fact]:
+    """Conclude a theorem at some values of its parameters and variables, from its hypotheses there.
+
+    Those that are given no value stand for the ones of the same name.
+    """
+    if not isinstance(theorem, Theorem) or BOUND in variables:
+        raise RuleError("only the variables of a theorem can be given values")
+    for names in (*variables.values(), *(term.variables for term in parameters.values())):
+        context.require_variables(names)
+    hypotheses = (claim.substitute(parameters, variables) for claim in theorem.context.hypotheses)
+    _use_all(context, facts, hypotheses, "a hypothesis of the theorem")
+    claims = (claim.substitute(parameters, variables) for claim in theorem.conclusions)
+    return [_conclude(context, claim, theorem, *facts) for claim in claims]
