@@ -78,9 +78,9 @@ def command(
 
     if certificate is not None and result.passed:
         from exactfair.certificates.check import certificate as certificate_of
-        from exactfair.files.stored import save_json
+        from exactfair.files.stored import dump_json
 
-        save_json(certificate, certificate_of(result))
+        dump_json(certificate_of(result), certificate)
     if as_json:
         emit_json(check_json(result, digits))
     else:

@@ -156,6 +156,8 @@ class ExpressionBuilder(Transformer_NonRecursive[Token, Any]):
     def name(self, token: Token) -> syntax.Name:
         if token in _FOREIGN_FUNCTIONS:
             raise InputError(unknown_function(str(token)), self.at(token))
+        if token in ("and", "or"):
+            raise InputError(f"expected one relation, but found '{token}'", self.at(token))
         return syntax.Name(scalar_name(token), place=self.at(token))
 
     def binding(self, name: syntax.Name, value: Expression) -> syntax.Binding:

@@ -16,7 +16,7 @@ def parse_expression(text: str, source: str = "expression") -> Expression:
     >>> parse_expression("2 H(X|Y)").factors[1]
     Entropy(variables=('X',), given=('Y',))
     """
-    prepared = _prepare(text, source)
+    prepared = _prepare(text, source, comments=False)
     expression: Expression = parse(prepared, "expression", ExpressionBuilder(prepared))
     return expression
 
@@ -39,8 +39,8 @@ def parse_given(text: str, source: str = "given") -> tuple[Relation, ...]:
     return _relations(_prepare(text, source), "givens")
 
 
-def _prepare(text: str, name: str) -> Source:
-    source = Source(text, name)
+def _prepare(text: str, name: str, *, comments: bool = True) -> Source:
+    source = Source(text, name, comments=comments)
     if not source.text.strip():
         raise InputError("nothing is written", Place(name))
     return source

@@ -31,7 +31,7 @@ def parse_proof(text: str, source: str = "proof") -> syntax.ProofFile:
     >>> parse_proof("variables S, X").items
     (Variables(names=('S', 'X')),)
     """
-    prepared = Source(text, source, lines=True)
+    prepared = Source(text, source, lines=True, comments=True)
     items = parse(prepared, "file", _ProofBuilder(prepared)) if prepared.text.strip() else ()
     return syntax.ProofFile(items, place=Place(source))
 

@@ -21,7 +21,9 @@ class Source:
     ('H(X | Y) <= 1', 'statement, column 18')
     """
 
-    def __init__(self, written: str, name: str, *, lines: bool = False) -> None:
+    def __init__(
+        self, written: str, name: str, *, lines: bool = False, comments: bool = False
+    ) -> None:
         if len(written) > MAX_TEXT_LENGTH:
             raise LimitError(
                 f"the text is longer than the limit of {MAX_TEXT_LENGTH:,} characters", Place(name)
@@ -33,7 +35,7 @@ class Source:
         self._numbered = lines or "\n" in self.written.strip()
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.written))]
         self._shifts = [(0, 0)]
-        self.text = self._respell(_blank_comments(self.written) if lines else self.written)
+        self.text = self._respell(_blank_comments(self.written) if comments else self.written)
         self.text = self._join_lines(every_line=not lines) + ("\n" if lines else "")
 
     def original_offset(self, offset: int) -> int:
