@@ -72,7 +72,8 @@ class Checker:
     def prove(self, developments: Sequence[Development]) -> CheckResult:
         """Return the general verdicts, each held against every replay of its step."""
         _require_claims(developments)
-        return _gathered([self._prove(development) for development in developments], None)
+        readings = [self._prove(development) for development in developments]
+        return replace(_gathered(readings, None), seed=self.seed)
 
     def replay(
         self,
@@ -92,7 +93,7 @@ class Checker:
             run = self._run(development, proof, table, values, name)
             steps = verdicts.on_table(development, proof, run)
             readings.append(_Reading(development, proof, (run,), steps))
-        return _gathered(readings, name)
+        return replace(_gathered(readings, name), on=table, seed=self.seed)
 
     def _prove(self, development: Development) -> _Reading:
         proof = self._general(development, explain=True)

@@ -16,6 +16,7 @@ from exactfair.verdict import Verdict
 if TYPE_CHECKING:
     from exactfair.checking.loading import Development
     from exactfair.distributions import Distribution
+    from exactfair.families.family import Family
     from exactfair.numbers import Value
 
 Kind = Literal["step", "take", "theorem", "refuted", "example"]
@@ -190,6 +191,9 @@ class CheckResult:
     reason: str = ""
     """Why the verdict is not a pass, where no single step says so."""
     proofs: tuple[tuple[Development, GeneralProof], ...] = field(default=(), repr=False)
+    on: Distribution | Family | None = field(default=None, repr=False)
+    """The table or family that `table` names."""
+    seed: int = field(default=0, repr=False)
 
     @property
     def passed(self) -> bool:

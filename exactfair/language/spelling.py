@@ -142,4 +142,4 @@ def variable_name(written: str) -> str:
     if written.startswith("`"):
         return written[1:-1]
     written = re.sub(r"\^\{([\w*])\}", r"^\1", written.replace(" ", ""))
-    return re.sub(r"('+)(_\w+)$", r"\2\1", written)
+    return re.sub(r"(?<!')('++)(_\w++)$", r"\2\1", written)
