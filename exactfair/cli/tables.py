@@ -69,7 +69,7 @@ _OPTIONS = {
     "set": click.option("--set", multiple=True, metavar="P=VALUE", help="Fix a parameter: p=1/3."),
     "family": click.option("--family", metavar="NAME", help="A built-in family, instead of FILE."),
 }
-_WEIGHING = ("weight", "records", "normalise", "where", "set", "family")
+_WEIGHING = ("weight", "normalise", "where", "set", "family")
 
 
 def table_options(command: Command, *, without: Collection[str] = ()) -> Command:

@@ -48,13 +48,19 @@ def as_stored(mechanism: PathLike | Mechanism | StoredMechanism) -> StoredMechan
     return load_mechanism(mechanism)
 
 
-def text_label(label: Label) -> Label:
-    """Return a label as a file would give it: text, or a tuple of such.
+def with_text_labels(table: Distribution) -> Distribution:
+    """Return a table with its labels as a stored mechanism has them: text, or tuples of such.
 
-    >>> text_label((1, ("a", 2)))
-    ('1', ('a', '2'))
+    >>> with_text_labels(Distribution(["S", "X"], {(1, ("a", 2)): 5})).weights
+    {('1', ('a', '2')): 5}
     """
-    return tuple(map(text_label, label)) if isinstance(label, tuple) else str(label)
+    check_distinct_texts(table.variables, table.weights)
+    counts = {tuple(map(_text_label, cell)): weight for cell, weight in table.weights.items()}
+    return Distribution.from_counts(table.variables, counts)
+
+
+def _text_label(label: Label) -> Label:
+    return tuple(map(_text_label, label)) if isinstance(label, tuple) else str(label)
 
 
 def mechanism_json(mechanism: Mechanism, coding: Coding) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """The options that say how a file becomes a table. The command line and Python share them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypedDict
 
 from exactfair.errors import InputError, Place
+from exactfair.files.coding import Coding
 
 Columns = str | int | Sequence[str | int]
 """One column, or several to be joined: `"sex"`, `10`, `"sex,race"` or `["sex", "race"]`."""
@@ -56,6 +57,8 @@ class TableOptions:
     where: tuple[str, ...] = ()
     set: tuple[str, ...] = ()
     family: str | None = None
+    stored: Coding = field(default_factory=Coding)
+    """How a mechanism's own table was read. It stands in for columns and bins not given."""
 
     def __post_init__(self) -> None:
         if self.sep is not None:
@@ -70,6 +73,22 @@ class TableOptions:
             raise InputError("the decimal mark is a point or a comma", Place("--decimal"))
         if self.skip < 0:
             raise InputError("the number of lines to skip is negative", Place("--skip"))
+
+    def following(self, stored: Coding) -> "TableOptions":
+        """Return the options that read records as a mechanism's table was read, unless told not."""
+        given = [",".join(_texts(columns)) for columns in self.variables.values()]
+        by_name = any(character.isalpha() for columns in given for character in columns)
+        return replace(
+            self,
+            stored=stored,
+            header=self.header and (stored.header or by_name),
+            missing=self.missing or ("keep" if stored.keep_missing else None),
+            na=tuple(dict.fromkeys(stored.na + self.na)),
+        )
+
+    def columns_of(self, variable: str) -> str | tuple[str, ...]:
+        """Return the columns of a variable: as given, as stored, or else the one of its name."""
+        return self.variables.get(variable, self.stored.columns.get(variable, (variable,)))
 
     @classmethod
     def from_keywords(cls, keywords: TableKeywords) -> "TableOptions":

@@ -44,8 +44,8 @@ class LoadedTable(Generic[Table_co]):
     warnings: tuple[str, ...] = ()
     dropped: int = 0
     """Rows left out by `--missing drop`."""
-    counted: bool = False
-    """Whether the table's integer weights are the file's own counts."""
+    scale: int = 1
+    """What the file's weights were multiplied by, to make the table's integers."""
 
     @property
     def summary(self) -> str:
@@ -76,13 +76,13 @@ def read_table(source: Source, **options: Unpack[TableKeywords]) -> Distribution
     a `Family`. Dropped rows and doubtful labels are reported as a `TableWarning`.
     """
     loaded = load_table(source, None, TableOptions.from_keywords(options))
-    warn_about(loaded)
+    warn_about(loaded.warnings)
     return loaded.table
 
 
-def warn_about(loaded: LoadedTable[object]) -> None:
+def warn_about(messages: Iterable[str]) -> None:
     """Tell a caller in Python what the command line would have printed as warnings."""
-    for message in loaded.warnings:
+    for message in messages:
         warnings.warn(message, TableWarning, stacklevel=3)
 
 
@@ -98,11 +98,12 @@ def load_table(
     With no source it is the Berkeley admissions; `family:NAME` is a built-in family.
     """
     if isinstance(source, str) and source.startswith(_FAMILY_PREFIX) and options.family is None:
-        source, options = None, replace(options, family=source.removeprefix(_FAMILY_PREFIX))
+        options = replace(options, family=source.removeprefix(_FAMILY_PREFIX))
+        source = None
     if options.family is not None:
         if source is not None:
             raise InputError("give a file or --family, not both")
-        return _named_family(options.family, names, options)
+        return _named_family(options.family, names, optional, options)
     log = Log()
     if source is None:
         name = "the 1973 Berkeley admissions"
@@ -130,7 +131,7 @@ def load_table(
         tuple(notes),
         tuple(log.warnings),
         counting.dropped,
-        counting.sums.scale == 1 and not counting.symbolic,
+        _scale(table) if counting.symbolic else counting.sums.scale,
     )
 
 
@@ -171,14 +172,21 @@ def _berkeley(name: str) -> Part:
 
 
 def _named_family(
-    name: str, names: Sequence[str] | None, options: TableOptions
+    name: str, names: Sequence[str] | None, optional: Sequence[str], options: TableOptions
 ) -> LoadedTable[Distribution | Family]:
     from exactfair.families.named import named_family
 
     if options.variables or options.bins:
         raise InputError("a built-in family has no columns to choose or to cut", Place("--family"))
     table = named_family(name, where=options.where, assignments=options.set)
-    return LoadedTable(table if names is None else table.marginal(names), f"the family {name}")
+    if names is not None:
+        table = table.marginal([*names, *(each for each in optional if each in table.variables)])
+    return LoadedTable(table, f"the family {name}", scale=_scale(table))
+
+
+def _scale(member: Distribution | Family) -> int:
+    """The weights of one member of a family are probabilities."""
+    return member.total if isinstance(member, Distribution) else 1
 
 
 def _table(

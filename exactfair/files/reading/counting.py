@@ -17,8 +17,8 @@ from exactfair.progress import Progress
 
 def wanted_columns(names: Sequence[str] | None, options: TableOptions) -> list[Spec]:
     """Return the columns that the header must hold."""
-    variables = {**{name: (name,) for name in names or ()}, **options.variables}
-    return [*variables.values(), *([] if options.weight is None else [(options.weight,)])]
+    variables = map(options.columns_of, dict.fromkeys([*(names or ()), *options.variables]))
+    return [*variables, *([] if options.weight is None else [(options.weight,)])]
 
 
 class Counting:
@@ -35,8 +35,8 @@ class Counting:
         if names is None:
             names = list(options.variables) or _all_columns(first, options)
         # Variables that were named but are not asked for still decide which rows are complete.
-        specs: dict[str, Spec] = {**{name: (name,) for name in names}, **options.variables}
-        specs |= {name: (name,) for name in _present(optional, specs, first)}
+        specs = {name: options.columns_of(name) for name in [*names, *options.variables]}
+        specs |= _present(optional, specs, first, options)
         self.names = tuple(dict.fromkeys([*names, *(name for name in optional if name in specs)]))
         self.labeller = Labeller(specs, first, options)
         used = [reader.name for reader in self.labeller.readers]
@@ -92,20 +92,25 @@ class Counting:
                 self.symbolic += [(outcome, weight, place)] * rows
 
 
-def _present(optional: Sequence[str], specs: Mapping[str, Spec], part: Part) -> list[str]:
-    """Return the optional variables that have a column of their name, not otherwise in use.
+def _present(
+    optional: Sequence[str], specs: Mapping[str, Spec], part: Part, options: TableOptions
+) -> dict[str, Spec]:
+    """Return the optional variables whose stored columns are there, or a free one of their name.
 
     Among columns that the user named in their exact case, an `x` or a `t` is not X or T.
     """
     used = [name for spec in specs.values() for name in names_in(spec, part.header)]
     exact = all(name in part.header for name in used)
-    return [
-        name
-        for name in optional
-        if name not in specs
-        and folded(name) not in map(folded, used)
-        and (name in part.header if exact else matches(name, part.header))
-    ]
+
+    def is_there(name: str) -> bool:
+        if name in options.stored.columns:
+            return all(matches(column, part.header) for column in options.stored.columns[name])
+        found = name in part.header if exact else bool(matches(name, part.header))
+        return found and folded(name) not in map(folded, used)
+
+    return {
+        name: options.columns_of(name) for name in optional if name not in specs and is_there(name)
+    }
 
 
 def _all_columns(part: Part, options: TableOptions) -> list[str]:

@@ -29,6 +29,7 @@ class _Text:
     def __init__(self, stream: IO[bytes], encoding: str | None, name: str) -> None:
         self.name = name
         self.line = 1
+        self.bom = False
         self._encoding = encoding or "utf-8"
         # Bytes that do not decode are let through as marks, so that the message has their line.
         self._stream = io.TextIOWrapper(stream, self._encoding, "surrogateescape", newline="")
@@ -50,8 +51,8 @@ class _Text:
                 f"a row is longer than the limit of {limits.MAX_ROW_LENGTH} characters",
                 Place(self.name, self.line + block.count("\n")),
             )
-        if self.line == 1:
-            text = text.removeprefix("\ufeff")
+        if self.line == 1 and text.startswith("\ufeff"):
+            self.bom, text = True, text[1:]
         self.line += text.count("\n")
         if "\r" in text:
             self.line += text.count("\r") - text.count("\r\n")
@@ -87,10 +88,12 @@ def read_delimited(
     first = options.skip + 1
     rows = _Rows(text, layout, log)
     batches = rows.batches("".join(lines[layout.data_at :]), first + layout.data_at)
-    if layout.header_at is None:
-        return Part(name, layout.header, batches, separator=layout.separator)
+    header_line = None if layout.header_at is None else first + layout.header_at
     heading = "".join(lines[layout.header_at : layout.data_at]).rstrip("\r\n")
-    return Part(name, layout.header, batches, first + layout.header_at, layout.separator, heading)
+    newline = "\r\n" if lines[0].endswith("\r\n") else "\n"
+    return Part(
+        name, layout.header, batches, header_line, layout.separator, heading, newline, text.bom
+    )
 
 
 class _Rows:
@@ -149,13 +152,13 @@ class _Rows:
             if not "".join(cells).strip() and not (width == 1 and '"' in lines[at]):
                 self._log.blank_rows += 1
             else:
-                if len(cells) != width or width != self._layout.width:
-                    cells = self._fit(cells, first + at)
-                if end == at + 1:
-                    rows.append((first + at, cells, lines[at]))
-                else:
+                written = lines[at]
+                if end > at + 1:
                     self._notice_swallowed_rows(lines[at:end], first + at)
-                    rows.append((first + at, cells, "".join(lines[at:end])))
+                    written = "".join(lines[at:end])
+                if len(cells) != width:
+                    cells, written = self._fit(cells, first + at), ""
+                rows.append((first + at, cells, written))
             at = end
         return rows
 

@@ -74,10 +74,11 @@ def _unknown_column(name: str, part: Part, role: str | None) -> str:
         return f"{cause}. Columns have numbers only with --no-header"
     if part.like_report:
         return f"{cause}. {REPORT_ADVICE}"
-    if role in ("S", "X", "T", "Y") and name == role:
+    if close := get_close_matches(name, named, n=1):
+        return f"{cause}. Did you mean {quoted(close[0])}?"
+    if role in ("S", "X", "T", "Y"):
         return f"{cause}. Say which of them is {role} with -{role} COLUMN"
-    close = get_close_matches(name, named, n=1)
-    return f"{cause}. Did you mean {quoted(close[0])}?" if close else cause
+    return cause
 
 
 def likeliest_header(rows: Sequence[Sequence[str]], wanted: Sequence[Spec]) -> int:

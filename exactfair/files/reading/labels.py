@@ -104,7 +104,7 @@ class ColumnReader:
 def located(error: InputError, part: Part, batch: Batch, column: str, cell: str) -> InputError:
     """Return the error placed at the first row that has this cell in this column."""
     line = batch.find(column_index(column, part), cell)[0]
-    return type(error)(error.cause, Place(part.name, line))
+    return type(error)(error.cause, part.place(line))
 
 
 def _refuse_if_not_data(part: Part, batch: Batch, index: int, cell: str, na: set[str]) -> None:
@@ -114,7 +114,7 @@ def _refuse_if_not_data(part: Part, batch: Batch, index: int, cell: str, na: set
     if cells == part.header and len(cells) > 1 and part.line is not None:
         raise InputError(
             "the row repeats the header; remove it, or put the joined files in one folder",
-            Place(part.name, line),
+            part.place(line),
         )
     others = [text for text, name in zip(cells, part.header, strict=False) if name]
     words = [text for text in others if text.lower() not in _TOTALS and any(map(str.isalpha, text))]
@@ -122,7 +122,7 @@ def _refuse_if_not_data(part: Part, batch: Batch, index: int, cell: str, na: set
         raise InputError(
             "the row looks like a total of the others, which would count them twice; remove it, "
             f"or give --na {quoted(cell.strip())} --missing drop",
-            Place(part.name, line),
+            part.place(line),
         )
 
 
@@ -141,7 +141,8 @@ class Labeller:
             if not columns[variable]:
                 raise InputError(f"no column is given for {variable}")
         used = dict.fromkeys(name for names in columns.values() for name in names)
-        bins = dict(_bins(name, edges, columns, part) for name, edges in options.bins.items())
+        bins = _stored_bins(columns, options.stored)
+        bins |= (_bins(name, edges, columns, part) for name, edges in options.bins.items())
         self.readers = [ColumnReader(name, bins.get(name), part, options) for name in used]
         self.coding = Coding(
             columns,
@@ -190,6 +191,16 @@ def _bins(
     if len(columns.get(name, ())) == 1 and not matches(name, part.header):
         name = columns[name][0]
     return part.header[column_index(name, part)], Bins(edges, Place(f"--bin {name}"))
+
+
+def _stored_bins(columns: Mapping[str, tuple[str, ...]], stored: Coding) -> dict[str, Bins]:
+    """Return a mechanism's bins, under the names that its columns have in this file."""
+    return {
+        here: Bins(stored.bins[there])
+        for variable, names in columns.items()
+        for here, there in zip(names, stored.columns.get(variable, ()), strict=False)
+        if there in stored.bins
+    }
 
 
 def _joined(labels: Mapping[str, list[str | None]], columns: Sequence[str]) -> list[Outcome]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple
 
+from exactfair.errors import Place
+
 Row = tuple[int, list[str], str]
-"""The line on which a row starts, its cells, and its text as written if the file is text."""
+"""The line on which a row starts, its cells, and its text if that has just these cells."""
 
 
 @dataclass
@@ -48,7 +50,7 @@ class Batch:
         return self._rows
 
     def texts(self) -> list[str]:
-        """Return each row as it was written, without its line ending."""
+        """Return each row as it was written, without its line ending; or "" if it was not."""
         return [text.rstrip("\r\n") for _, _, text in self.rows()]
 
     def columns(self, indices: Sequence[int]) -> list[list[str]]:
@@ -83,6 +85,14 @@ class Part:
     """What separates cells, if the file is text."""
     heading: str = ""
     """The header as it was written, if the file is text."""
+    newline: str = "\n"
+    bom: bool = False
+
+    def place(self, line: int) -> Place:
+        """Return the place of a row. Only text has lines."""
+        return (
+            Place(f"{self.name}, row {line}") if self.separator is None else Place(self.name, line)
+        )
 
     @property
     def like_report(self) -> bool:

@@ -1,0 +1,77 @@
+"""`exactfair apply`."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from exactfair.cli.common import DONE, emit_json, json_option, show_progress, warn
+from exactfair.cli.tables import record_options
+from exactfair.errors import InputError
+from exactfair.files.options import TableOptions
+from exactfair.reports.terminal import plain
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  exactfair optimum train.csv -S sex -X job -T hired --sees SX --rate 1 -o fair.json
+  exactfair apply fair.json applicants.csv -o released.csv
+
+\b
+The mechanism remembers its columns and bins; -S, -X and -T override them."""
+)
+@click.argument("mechanism")
+@click.argument("file")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="OUT",
+    help="Where to write: CSV, or by its ending .gz or .parquet; - is standard output.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Repeat a run. Whoever knows N knows the noise. Default: system randomness.",
+)
+@click.option("--column", default="Y", metavar="NAME", help="Name of the new column (default Y).")
+@json_option
+@record_options
+def command(
+    mechanism: str,
+    file: str,
+    output: str,
+    seed: int | None,
+    column: str,
+    as_json: bool,
+    options: TableOptions,
+) -> int:
+    """Write the records of FILE again, with a column Y drawn exactly from a stored MECHANISM."""
+    from exactfair.fairness.apply import apply_to_file
+    from exactfair.files.reading.parts import counted
+
+    piped = output == "-"
+    if piped and as_json:
+        raise InputError("--json and -o - both want standard output; give one of them")
+    with tempfile.TemporaryDirectory() as folder:
+        # Records wait in a file, so that a pipe too gets all of them or none.
+        target = Path(folder, "records") if piped else output
+        with show_progress() as progress:
+            applied = apply_to_file(mechanism, file, target, options, seed, column, progress)
+        if piped:
+            with open(target, "rb") as finished:
+                shutil.copyfileobj(finished, sys.stdout.buffer)
+    for message in applied.warnings:
+        warn(message)
+    if as_json:
+        emit_json({"output": output, "rows": applied.rows, "dropped": applied.dropped})
+    else:
+        where = "standard output" if piped else output
+        source = "system randomness" if seed is None else f"seed {seed}"
+        done = f"Wrote {counted(applied.rows, 'row')} to {where}, with {column} drawn from {source}"
+        click.echo(plain("; ".join([done, *applied.notes]) + "."), err=piped)
+    return DONE

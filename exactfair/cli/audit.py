@@ -1,0 +1,124 @@
+"""`exactfair audit`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from exactfair.cli.common import (
+    DONE,
+    NEGATIVE,
+    check_outputs,
+    emit_json,
+    output_options,
+    show_progress,
+)
+from exactfair.cli.tables import open_distribution, table_options
+from exactfair.errors import InputError
+from exactfair.files.options import TableOptions
+from exactfair.reports.terminal import plain
+
+if TYPE_CHECKING:
+    from exactfair.fairness.audit import Fairness, Sees
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  exactfair audit hiring.csv -S sex -Y hired --positive yes
+  exactfair audit loans.csv -S sex,age --bin age=25,45 -Y approved -T repaid
+  exactfair audit loans.csv -S sex -Y approved --tolerance 0.05 --certificate audit.json
+  exactfair audit --mechanism mechanism.json
+
+\b
+The exit status is 0 if the gap is within the tolerance (by default, exactly 0)
+and the rate within --rate, and otherwise 1."""
+)
+@click.argument("file", required=False)
+@click.option("--mechanism", metavar="FILE", help="Audit the Y that this stored mechanism makes.")
+@click.option("--positive", metavar="VALUE", help="The favourable Y, for the four-fifths rule.")
+@click.option(
+    "--fair",
+    type=click.Choice(["parity", "odds"]),
+    default="parity",
+    help="The criterion behind the exit status and the optimum (default parity).",
+)
+@click.option("--tolerance", metavar="GAP", help="Pass if the gap is at most this, such as 0.05.")
+@click.option("--rate", metavar="R", help="Pass only if I(X;Y) <= R; the optimum is taken at R.")
+@click.option(
+    "--sees",
+    type=click.Choice(["SXT", "SX", "X"]),
+    default="SXT",
+    help="What the optimum's mechanism may look at (default SXT).",
+)
+@click.option("--no-optimum", is_flag=True, help="With X and T, do not seek the optimum.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0),
+    default=10,
+    metavar="SECONDS",
+    help="Time for narrowing the optimum (default 10).",
+)
+@click.option("--certificate", metavar="OUT.json", help="Write evidence that can be rechecked.")
+@output_options
+@table_options
+def command(
+    file: str | None,
+    mechanism: str | None,
+    positive: str | None,
+    fair: Fairness,
+    tolerance: str | None,
+    rate: str | None,
+    sees: Sees,
+    no_optimum: bool,
+    time_limit: float,
+    certificate: str | None,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Decide exactly whether the column Y of FILE is fair to the groups in the column S."""
+    from exactfair.certificates import audit as certificates
+    from exactfair.fairness.audit import audit
+    from exactfair.files.mechanisms import load_mechanism
+    from exactfair.files.stored import dump_json
+    from exactfair.reports.audit import audit_json, audit_text
+
+    check_outputs([certificate], [file, mechanism])
+    if mechanism is None:
+        if file is None and options.family is None and "Y" not in options.variables:
+            raise InputError("give a FILE, as in: exactfair audit hiring.csv -S sex -Y hired")
+        stored, names = None, ["S", "Y"]
+    else:
+        if "Y" in options.variables:
+            raise InputError("-Y and --mechanism both say what Y is; give one of them")
+        stored = load_mechanism(mechanism)
+        names = list(dict.fromkeys(["S", *stored.mechanism.inputs]))
+        options = options.following(stored.coding)
+    loaded = open_distribution(file, options, names, optional=("X", "T"))
+    with show_progress() as progress:
+        result = audit(
+            loaded.table,
+            stored,
+            positive=positive,
+            fair=fair,
+            tolerance=tolerance,
+            rate=rate,
+            optimum=not no_optimum,
+            sees=sees,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    if certificate is not None:
+        dump_json(certificates.certificate(result), certificate)
+    if as_json:
+        emit_json({**audit_json(result, digits, loaded.scale), "dropped": loaded.dropped})
+    else:
+        click.echo(loaded.summary)
+        if mechanism is not None:
+            click.echo(plain(f"Y = the output of {mechanism}"))
+        click.echo(f"\n{audit_text(result, digits, loaded.scale)}")
+        if certificate is not None:
+            click.echo(plain(f"Certificate written to {certificate}."))
+    return DONE if result.passed else NEGATIVE

@@ -1,0 +1,139 @@
+"""Streaming records through a mechanism."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Unpack
+
+from exactfair.constructions.mechanism import OUTPUT, Mechanism
+from exactfair.distributions.weights import WEIGHT_COLUMNS
+from exactfair.errors import InputError, Place
+from exactfair.fairness.sampling import Sampler, random_bits
+from exactfair.files.mechanisms import StoredMechanism, as_stored
+from exactfair.files.options import TableKeywords, TableOptions
+from exactfair.files.output import PathLike
+from exactfair.files.reading.header import folded
+from exactfair.files.reading.labels import Labeller
+from exactfair.files.reading.parts import Batch, Log, Part, counted, quoted
+from exactfair.files.reading.sources import Source, open_parts, source_name
+from exactfair.files.records import Extended, check_apart, write_records
+from exactfair.files.tables import warn_about
+from exactfair.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Applied:
+    """What was done with the records."""
+
+    rows: int
+    """Records that were given a Y."""
+    dropped: int
+    """Records left out by `missing="drop"`."""
+    notes: tuple[str, ...]
+    """Lines that were not records, such as titles and blank lines, and were not copied."""
+    warnings: tuple[str, ...]
+
+
+def apply(
+    mechanism: Mechanism | StoredMechanism | PathLike,
+    records: Source,
+    output: PathLike,
+    *,
+    seed: int | None = None,
+    column: str = OUTPUT,
+    progress: Progress = silent,
+    **options: Unpack[TableKeywords],
+) -> Applied:
+    """Write the records to `output` with one more column, drawn exactly from the mechanism.
+
+    Columns and bins are those that the mechanism was stored with, unless the table options say
+    otherwise. The draws come from the system's randomness, or repeatably from a `seed`.
+    """
+    table_options = TableOptions.from_keywords(options)
+    applied = apply_to_file(mechanism, records, output, table_options, seed, column, progress)
+    warn_about(applied.warnings)
+    return applied
+
+
+def apply_to_file(
+    mechanism: Mechanism | StoredMechanism | PathLike,
+    records: Source,
+    output: PathLike,
+    options: TableOptions,
+    seed: int | None,
+    column: str,
+    progress: Progress,
+) -> Applied:
+    """Do what `apply` does, but leave the warnings to the caller."""
+    check_apart(output, records)
+    check_apart(output, mechanism)
+    drawing = Drawing(as_stored(mechanism), options, seed)
+    write_records(drawing.batches(records, column, progress), column, output, options.encoding)
+    return drawing.summary()
+
+
+class Drawing:
+    """One pass over records, in which each gets its Y."""
+
+    def __init__(self, stored: StoredMechanism, options: TableOptions, seed: int | None) -> None:
+        if options.weight is not None:
+            raise InputError("each record gets one Y, so records cannot have a weight")
+        self._options = options.following(stored.coding)
+        self._columns = {name: self._options.columns_of(name) for name in stored.mechanism.inputs}
+        self._sampler = Sampler(stored.mechanism, random_bits(seed))
+        self._log = Log()
+        self._rows = self._dropped = 0
+
+    def batches(
+        self, records: Source, column: str | None, progress: Progress = silent
+    ) -> Iterator[Extended]:
+        """Yield the records with their Y. No column of theirs may have the name `column`."""
+        labeller = None
+        with open_parts(records, list(self._columns.values()), self._options, self._log) as parts:
+            for part in parts:
+                if labeller is None:
+                    labeller = Labeller(self._columns, part, self._options)
+                    self._check_header(part, column, labeller)
+                for batch in part.batches:
+                    yield Extended(part, batch, self._draw(labeller, part, batch))
+                    progress(f"{part.name}: {self._rows:,} rows drawn")
+        if not self._rows + self._dropped:
+            raise InputError("there are no records", Place(source_name(records)))
+
+    def summary(self) -> Applied:
+        log = self._log
+        if log.blank_rows:
+            log.note(f"{counted(log.blank_rows, 'blank row')} skipped")
+        if self._dropped:
+            log.warn(f"{counted(self._dropped, 'row')} dropped for an empty cell")
+        return Applied(self._rows, self._dropped, tuple(log.notes), tuple(log.warnings))
+
+    def _check_header(self, part: Part, column: str | None, labeller: Labeller) -> None:
+        if column is not None and not column.strip():
+            raise InputError("the new column needs a name", Place("--column"))
+        if column in part.header:
+            raise InputError(
+                f"there is a column {column!r} already; name the new one with --column NAME",
+                Place(part.name, part.line),
+            )
+        used = {reader.name for reader in labeller.readers}
+        for name in part.header:
+            if folded(name) in WEIGHT_COLUMNS and name not in used and not self._options.records:
+                self._log.warn(
+                    f"each row gets one Y, though its column {quoted(name)} may say that it "
+                    "stands for many records; give --records to confirm"
+                )
+
+    def _draw(self, labeller: Labeller, part: Part, batch: Batch) -> list[str | None]:
+        cells = batch.columns(labeller.indices(part) or [0])
+        drawn: list[str | None] = []
+        draw = self._sampler.draw
+        outcomes = labeller.outcomes(list(self._columns), cells, part, batch)
+        try:
+            for outcome in outcomes:
+                drawn.append(None if outcome is None else draw(outcome))
+        except InputError as error:
+            raise InputError(error.cause, part.place(batch.rows()[len(drawn)][0])) from None
+        dropped = drawn.count(None)
+        self._rows += len(drawn) - dropped
+        self._dropped += dropped
+        return drawn

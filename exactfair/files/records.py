@@ -1,0 +1,143 @@
+"""Writing records again with one more column, whole or not at all."""
+
+import gzip
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from exactfair.errors import InputError, Place
+from exactfair.files.escaping import escape_cell
+from exactfair.files.output import PathLike, replacing
+from exactfair.files.reading.header import column_index
+from exactfair.files.reading.parts import Batch, Part, quoted
+
+
+class Extended(NamedTuple):
+    """A batch of records, and the new cell of each. `None` leaves its record out."""
+
+    part: Part
+    batch: Batch
+    cells: list[str | None]
+
+
+def check_apart(output: PathLike, source: object) -> None:
+    """Refuse an output that would replace this source, or become a part file of it."""
+    if not isinstance(source, str | os.PathLike):
+        return
+    place = Place(os.fspath(output))
+    with suppress(OSError):  # What does not exist cannot be overwritten.
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        if os.path.samestat(read, os.stat(Path(os.path.realpath(output)).parent)):
+            raise InputError("this lies in the folder that is read; choose another place", place)
+        if os.path.samestat(read, os.stat(output)) and os.path.isfile(output):
+            raise InputError("this file is also an input; choose another name", place)
+
+
+def write_records(
+    batches: Iterable[Extended], column: str, output: PathLike, encoding: str | None
+) -> None:
+    """Write Parquet if the name ends so, and otherwise delimited text, compressed under `.gz`."""
+    name = os.fspath(output).lower()
+    if name.endswith((".xlsx", ".xls")):
+        cause = "records are written as CSV or Parquet; end the name in .csv, which Excel opens"
+        raise InputError(cause, Place(os.fspath(output)))
+    with replacing(output) as scratch, ExitStack() as files:
+        if name.endswith(".parquet"):
+            _write_parquet(batches, column, scratch)
+            return
+        raw: IO[bytes] | gzip.GzipFile = files.enter_context(scratch.open("wb"))
+        if name.endswith(".gz"):
+            raw = files.enter_context(gzip.GzipFile("", "wb", 6, raw, mtime=0))
+        file = files.enter_context(io.TextIOWrapper(raw, encoding or "utf-8", newline=""))
+        try:
+            _write_text(batches, column, file, "\t" if ".tsv" in Path(name).suffixes else ",")
+        except UnicodeEncodeError as error:
+            lacking = quoted(error.object[error.start : error.end])
+            cause = f"{lacking} cannot be written in {file.encoding}"
+            raise InputError(cause, Place(os.fspath(output))) from None
+
+
+def _write_text(batches: Iterable[Extended], column: str, file: IO[str], separator: str) -> None:
+    """Copy each row of text as it stands, so that its quotes and padding are kept."""
+    first = None
+    for part, batch, cells in batches:
+        if first is None:
+            first, separator = part, part.separator or separator
+            file.write("\ufeff" * part.bom)
+            if part.line is not None or part.separator is None:
+                heading = part.heading or _line(part.header, separator)
+                file.write(heading + separator + _line([column], separator) + part.newline)
+        endings = {
+            cell: separator + _line([escape_cell(cell)], separator) + first.newline
+            for cell in set(cells)
+            if cell is not None
+        }
+        rows = zip(_lines(part, batch, first, separator), cells, strict=True)
+        file.write("".join(line + endings[cell] for line, cell in rows if cell is not None))
+
+
+def _lines(part: Part, batch: Batch, first: Part, separator: str) -> list[str]:
+    alike = (part.header, part.separator) == (first.header, separator)
+    if alike and all(texts := batch.texts()):
+        return texts
+    order = _order(part, first)
+    lines = []
+    for number, cells, text in batch.rows():
+        if len(cells) > len(order):
+            cause = "the row has a cell to the right of all columns; give that column a name"
+            raise InputError(cause, part.place(number))
+        lines.append(
+            text.rstrip("\r\n") if alike and text else _line([cells[at] for at in order], separator)
+        )
+    return lines
+
+
+def _order(part: Part, first: Part) -> Sequence[int]:
+    """Return where the first part's columns stand in this one."""
+    if part.header == first.header:
+        return range(len(part.header))
+    return [column_index(name, part) for name in first.header]
+
+
+def _line(cells: Iterable[str], separator: str) -> str:
+    marks = {separator, '"', "\r", "\n"}
+    return separator.join(
+        cell
+        if marks.isdisjoint(cell) and (cell or separator != " ")
+        else '"' + cell.replace('"', '""') + '"'
+        for cell in cells
+    )
+
+
+def _write_parquet(batches: Iterable[Extended], column: str, path: Path) -> None:
+    import polars as pl
+
+    from exactfair.files.reading.columnar import FrameBatch, collecting
+
+    # Polars streams from files, so each batch waits in one until all are there.
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        first, pieces = None, list[Path]()
+        for part, batch, cells in batches:
+            first = first or part
+            if len(set(first.header)) < len(first.header):
+                cause = "Parquet needs a different name for each column; write CSV instead"
+                raise InputError(cause, Place(first.name, first.line))
+            order = _order(part, first)
+            with collecting(part.name):
+                if isinstance(batch, FrameBatch):
+                    frame = batch.frame.select(pl.nth(order)).collect()
+                else:
+                    frame = pl.DataFrame(
+                        batch.columns(order), dict.fromkeys(first.header, pl.String), orient="col"
+                    )
+            new = pl.Series(column, cells, pl.String)
+            pieces.append(Path(folder, str(len(pieces))))
+            with pieces[-1].open("wb") as piece:
+                frame.with_columns(new).filter(new.is_not_null()).write_parquet(piece)
+        with collecting("the parts, joined"), path.open("wb") as file:
+            pl.scan_parquet(pieces, glob=False, hive_partitioning=False).sink_parquet(file)
