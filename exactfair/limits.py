@@ -42,3 +42,19 @@ MAX_STEP_VARIABLES = 11
 """Variables in one step of a proof, where those that only occur together count as one."""
 MAX_STEP_ROWS = 500_000
 """Rows of all the linear programs that are tried for one step of a proof."""
+MAX_EXAMPLE_TABLES = 1_000
+"""Tables that the ranges of one example may stand for."""
+MAX_OBSERVATIONS = 50_000
+"""Different things that the mechanism of an optimum can see."""
+MAX_MODEL_ENTRIES = 2_000_000
+"""Observations of an optimum, times the values of T and the constraints of fairness."""
+MAX_VERTEX_CLASSES = 150
+"""Different observations for which the vertices of the fair posteriors are listed."""
+MAX_VERTEX_WORK = 1_500_000
+"""Square systems that are solved to list those vertices, times their entries plus ten."""
+MAX_COVER_CORNERS = 8
+"""Corners of the simplex that is cut into cells to bound an optimum."""
+MAX_COVER_DEPTH = 200
+"""Bisections that lead to one cell."""
+MAX_COVER_ENTRIES = 10_000_000
+"""Cells of a cover, times the observations plus a hundred."""

@@ -1,0 +1,77 @@
+"""One measurement for each step, however many samples it was replayed on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from exactfair.checking.replay.protocols import Decision, Judge, together
+from exactfair.checking.replay.suprema import samples_text
+from exactfair.checking.results import Comparison, Measurement, Subject
+from exactfair.verdict import Verdict
+
+_NO_SAMPLE = "no feasible mechanism was found on which to replay this"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    decision: Decision
+    comparisons: tuple[Comparison, ...] = ()
+    sampled: bool = False
+    slack: Fraction = Fraction(0)
+
+
+class Findings:
+    def __init__(self) -> None:
+        self._entries: defaultdict[Subject, list[_Entry]] = defaultdict(list)
+
+    def add(
+        self,
+        subject: Subject,
+        decision: Decision,
+        comparisons: Sequence[Comparison],
+        samples: Sequence[str],
+        judge: Judge,
+    ) -> None:
+        """Add what was found when the `for any` variables were `samples`."""
+        slack = Fraction(0)
+        if samples:
+            slacks = (judge.estimate(c.slack) for c in comparisons if c.relation != "=")
+            slack = min(slacks, default=slack)
+            if decision.verdict is Verdict.REFUTED:
+                because = decision.reason or "this is false"
+                decision = replace(decision, reason=f"{because} when {' and '.join(samples)}")
+        self._entries[subject].append(_Entry(decision, tuple(comparisons), bool(samples), slack))
+
+    def add_all(self, subjects: Iterable[Subject], decision: Decision) -> None:
+        for subject in subjects:
+            self._entries[subject].append(_Entry(decision))
+
+    def measurements(self, subjects: Iterable[Subject]) -> tuple[Measurement, ...]:
+        return tuple(self._measurement(subject) for subject in dict.fromkeys(subjects))
+
+    def _measurement(self, subject: Subject) -> Measurement:
+        entries = sorted(self._entries[subject], key=lambda entry: entry.slack)
+        if not entries:
+            return Measurement(subject, Verdict.UNDECIDED, reason=_NO_SAMPLE)
+        for entry in entries:
+            if entry.decision.verdict is Verdict.NOT_APPLICABLE:
+                return measurement(subject, entry.decision)
+        decision = together([entry.decision for entry in entries])
+        shown = next(entry for entry in entries if entry.decision.verdict is decision.verdict)
+        if shown.sampled and decision.verdict in (Verdict.HOLDS, Verdict.SAMPLED):
+            decision = Decision(Verdict.SAMPLED, samples_text(len(entries)))
+        return measurement(subject, decision, shown.comparisons)
+
+
+def measurement(
+    subject: Subject, decision: Decision, comparisons: Sequence[Comparison] = ()
+) -> Measurement:
+    return Measurement(
+        subject,
+        decision.verdict,
+        tuple(comparisons),
+        decision.decided_by,
+        decision.reason,
+        decision.counterexample,
+    )

@@ -1,0 +1,68 @@
+"""The tables that `example` and `refuted` blocks write out, and their parameters."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import product
+from math import prod
+
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, LimitError
+from exactfair.evaluation import evaluate_expression
+from exactfair.language import syntax
+from exactfair.language.expansion import Scope
+from exactfair.language.printer import to_text
+from exactfair.limits import MAX_EXAMPLE_TABLES
+from exactfair.numbers import Value
+from exactfair.numbers.rational import fraction_text
+
+
+def settings(example: syntax.Example, scope: Scope) -> Iterator[tuple[str, dict[str, Value]]]:
+    """Yield a name and the values for each combination of an example's ranges."""
+    if prod(len(span.values) for span in example.ranges) > MAX_EXAMPLE_TABLES:
+        raise LimitError(
+            f"the example stands for more tables than the limit of {MAX_EXAMPLE_TABLES:,}",
+            example.place,
+        )
+    names = [span.name for span in example.ranges]
+    for chosen in product(*(span.values for span in example.ranges)):
+        pairs = list(zip(names, chosen, strict=True))
+        where = ", ".join(f"{name} = {to_text(value)}" for name, value in pairs)
+        values = {name: evaluate_expression(scope.expand(value)) for name, value in pairs}
+        yield f"{example.id} at {where}" if where else example.id, values
+
+
+def table_of(instance: syntax.Instance, scope: Scope, values: Mapping[str, Value]) -> Distribution:
+    """Return the table at these values of the parameters in its weights."""
+    known: dict[syntax.Expression, Fraction] = {}
+    for row in instance.rows:
+        if row.weight not in known:
+            value = evaluate_expression(scope.expand(row.weight), None, values)
+            weight = value.rational()
+            if weight is None:
+                raise InputError(f"the weight {value} is not rational", row.place)
+            if weight < 0:
+                raise InputError(f"the weight {value} is negative", row.place)
+            known[row.weight] = weight
+    weights = {row.labels: known[row.weight] for row in instance.rows}
+    total = sum(weights.values(), Fraction(0))
+    if not total:
+        raise InputError("the table is empty: every weight is 0", instance.place)
+    if total != 1 and not instance.normalise:
+        raise InputError(
+            f"the weights sum to {fraction_text(total)}, not 1; "
+            "write `normalised` after the variables to rescale them",
+            instance.place,
+        )
+    return Distribution(instance.variables, weights, normalise=True)
+
+
+def parameters_of(
+    instance: syntax.Instance, scope: Scope, table: Distribution, values: Mapping[str, Value]
+) -> dict[str, Value]:
+    """Return `values` with those of the `at` lines, each of which may use the ones before."""
+    scalars = dict(values)
+    for binding in instance.at:
+        if binding.name in scalars:
+            raise InputError(f"{binding.name} already has a value", binding.place)
+        scalars[binding.name] = evaluate_expression(scope.expand(binding.value), table, scalars)
+    return scalars

@@ -1,0 +1,134 @@
+"""A sup on one table: the problem that it poses, and the mechanisms that compete in it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from exactfair.checking.replay.protocols import World
+from exactfair.checking.results import Comparison
+from exactfair.distributions import EntropySource
+from exactfair.evaluation import evaluate_expression
+from exactfair.language import syntax
+from exactfair.language.syntax import Names
+from exactfair.numbers import Value
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A tuple of variables in some extension of the table, and where it comes from."""
+
+    world: World
+    names: Names
+    origin: str
+
+    @property
+    def key(self) -> Hashable:
+        return self.world.stages(self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A sup in which all is evaluated but the entropies that involve its variable."""
+
+    name: str
+    """The parameter that stands for its unknown value."""
+    written: syntax.Supremum
+    objective: Value
+    constraints: tuple[Comparison, ...]
+    unknowns: Mapping[str, frozenset[str]]
+    """For the parameter that stands for each such entropy, the other variables in it."""
+
+    def objective_at(self, candidate: Candidate) -> Value:
+        return self._at(self.objective, candidate)
+
+    def constraint_at(self, constraint: Comparison, candidate: Candidate) -> Comparison:
+        left, right = (self._at(side, candidate) for side in (constraint.left, constraint.right))
+        return Comparison(left, constraint.relation, right)
+
+    def _at(self, value: Value, candidate: Candidate) -> Value:
+        entropies = {
+            name: candidate.world.joint_entropy(others.union(candidate.names))
+            for name, others in self.unknowns.items()
+            if name in value.parameters
+        }
+        return value.substitute(entropies) if entropies else value
+
+
+class Problems:
+    """Evaluates expressions on one table. Each sup becomes a parameter, the same for equal ones."""
+
+    def __init__(self) -> None:
+        self._by_form: dict[Hashable, Problem] = {}
+        self._by_name: dict[str, Problem] = {}
+
+    def value(self, node: syntax.Expression, world: World, scalars: Mapping[str, Value]) -> Value:
+        return self._value(node, _Source(world), scalars)
+
+    def comparisons(
+        self, relation: syntax.Relation, world: World, scalars: Mapping[str, Value]
+    ) -> list[Comparison]:
+        return self._comparisons(relation, _Source(world), scalars)
+
+    def within(self, value: Value) -> list[Problem]:
+        """Return the problems on whose values a value depends."""
+        return [self._by_name[name] for name in sorted(value.parameters) if name in self._by_name]
+
+    def _value(
+        self, node: syntax.Expression, source: _Source, scalars: Mapping[str, Value]
+    ) -> Value:
+        def supremum(written: syntax.Supremum) -> Value:
+            return Value.parameter(self.posed(written, source.world, scalars).name)
+
+        return evaluate_expression(node, source, scalars, supremum=supremum)
+
+    def _comparisons(
+        self, relation: syntax.Relation, source: _Source, scalars: Mapping[str, Value]
+    ) -> list[Comparison]:
+        sides = [self._value(side, source, scalars) for side in relation.sides]
+        return list(map(Comparison, sides, relation.operators, sides[1:]))
+
+    def posed(
+        self, written: syntax.Supremum, world: World, scalars: Mapping[str, Value]
+    ) -> Problem:
+        source = _Source(world, written.variable)
+        objective = self._value(written.objective, source, scalars)
+        constraints = tuple(
+            comparison
+            for fact in written.constraints
+            for comparison in self._comparisons(fact.claim, source, scalars)
+        )
+        forms = ((form_of(c.left), c.relation, form_of(c.right)) for c in constraints)
+        key = (form_of(objective), *forms)
+        if key not in self._by_form:
+            name = f"sup {len(self._by_form) + 1}"
+            problem = Problem(name, written, objective, constraints, source.unknowns)
+            self._by_form[key] = self._by_name[name] = problem
+        return self._by_form[key]
+
+
+def form_of(value: Value) -> Hashable:
+    """Return a key that two values share only if they are equal."""
+    return frozenset(value.terms.items())
+
+
+class _Source(EntropySource):
+    """A world, with perhaps one more variable of which nothing is known."""
+
+    def __init__(self, world: World, unknown: str | None = None) -> None:
+        self.world = world
+        self.unknowns: dict[str, frozenset[str]] = {}
+        self._unknown = unknown
+
+    @property
+    def variables(self) -> Names:
+        known = self.world.variables
+        return known if self._unknown is None else (*known, self._unknown)
+
+    def joint_entropy(self, names: frozenset[str]) -> Value:
+        if self._unknown not in names:
+            return self.world.joint_entropy(names)
+        others = names - {self._unknown}
+        name = f"H({','.join(['?', *sorted(others)])})"
+        self.unknowns[name] = others
+        return Value.parameter(name)

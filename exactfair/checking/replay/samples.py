@@ -1,0 +1,73 @@
+"""Seeded random mechanisms, on which claims about every Y are tried."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from random import Random
+
+from exactfair.checking.replay.problems import Candidate, Problem
+from exactfair.checking.replay.protocols import World
+from exactfair.errors import LimitError, UndecidedError
+from exactfair.language import syntax
+from exactfair.language.syntax import Names
+from exactfair.language.walk import walk
+from exactfair.numbers import Value
+
+RANDOM_MECHANISMS = 3
+_KEEPS = (Fraction(1, 2), Fraction(1, 8), Fraction(1, 64))
+_DRAWN, _ERASED = "drawn at random", "erased at random"
+
+
+class Sampler:
+    """Draws each mechanism once, so that all the problems on a table share its entropies."""
+
+    def __init__(self, table: World, seed: int) -> None:
+        self.constant = Candidate(table, (), "a constant")
+        self._table = table
+        self._seed = seed
+        self._drawn: dict[tuple[Names, Names, int], Candidate] = {}
+
+    def unconstrained(self) -> list[Candidate]:
+        return [self._draw((), (), number) for number in range(RANDOM_MECHANISMS)]
+
+    def feasible(self, problem: Problem, admits: Callable[[Candidate], bool]) -> list[Candidate]:
+        """Return random mechanisms that meet the constraints, as far as some can be found."""
+        try:
+            found = [
+                next(filter(admits, self._attempts(problem.written, number)), None)
+                for number in range(RANDOM_MECHANISMS)
+            ]
+        except (UndecidedError, LimitError):
+            return []
+        return [candidate for candidate in found if candidate]
+
+    def _attempts(self, problem: syntax.Supremum, number: int) -> Iterator[Candidate]:
+        """Yield mechanisms that tell less and less.
+
+        The first has the independence that a constraint asks for. Erasing it scales every mutual
+        information down. The last is independent of all that the constraints mention, for rate 0.
+        """
+        terms = [
+            (tuple(v for part in node.parts for v in part if v != problem.variable), node.given)
+            for fact in sorted(problem.constraints, key=lambda f: f.claim.operators != ("=",))
+            for node in walk(fact)
+            if isinstance(node, syntax.Information)
+        ]
+        hidden, given = terms[0] if terms else ((), ())
+        drawn = self._draw(hidden, given, number)
+        yield drawn
+        for keep in _KEEPS:
+            erased = drawn.world.mix(_ERASED, drawn.names, (), Value(keep))
+            yield Candidate(erased, (_ERASED,), f"{drawn.origin}, kept with probability {keep}")
+        yield self._draw(tuple(v for others, _ in terms for v in others), (), number)
+
+    def _draw(self, hidden: Names, given: Names, number: int) -> Candidate:
+        hidden, given = (
+            tuple(name for name in self._table.variables if name in part)
+            for part in (hidden, given)
+        )
+        key = (hidden, given, number)
+        if key not in self._drawn:
+            world = self._table.random(_DRAWN, hidden, given, Random(repr((self._seed, key))))
+            origin = f"random mechanism {number + 1} of seed {self._seed}"
+            self._drawn[key] = Candidate(world, (_DRAWN,), origin)
+        return self._drawn[key]

@@ -1,0 +1,156 @@
+"""Each construction, as new stages on top of the stages that it reads."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from flint import fmpq
+
+from exactfair.constructions.joint import Joint, Stages, picker
+from exactfair.constructions.layouts import Layout, Outcome, lay_out, steady_ends
+from exactfair.constructions.peeling import MapSearch, peel
+from exactfair.constructions.stages import (
+    Coin,
+    Draw,
+    Representation,
+    coins_of,
+    in_order,
+    joined_label,
+)
+from exactfair.errors import UndecidedError
+
+_RANKED_VALUES = 4
+"""How many values of the useful variable break ties in the order of a row."""
+
+
+@dataclass(frozen=True)
+class _Conditional:
+    """A conditional law, and the law of what it is conditioned on."""
+
+    rows: dict[Outcome, dict[Outcome, fmpq]]
+    weights: dict[Outcome, fmpq]
+
+
+def _tabulated(joint: Joint, target: Stages, source: Stages) -> _Conditional:
+    """Return P(target | source), with each coin of irrational bias taken as a fair one."""
+    wide = in_order((*source, *target))
+    row_of, symbol_of = picker(source, wide), picker(target, wide)
+    rows: dict[Outcome, dict[Outcome, fmpq]] = {}
+    for outcome, probability in joint.marginal(wide).items():
+        rows.setdefault(row_of(outcome), {})[symbol_of(outcome)] = probability
+    weights = {w: sum(row.values(), fmpq(0)) for w, row in rows.items()}
+    return _Conditional(
+        {w: {v: p / weights[w] for v, p in row.items()} for w, row in rows.items()}, weights
+    )
+
+
+def _conditional(joint: Joint, target: Stages, source: Stages) -> _Conditional:
+    """Return the true P(target | source). The weights are true unless a bias is irrational."""
+    law = _tabulated(joint, target, source)
+    if coins := in_order(coins_of((*source, *target)) - set(source)):
+        # A row that is the same on every branch does not depend on the biases.
+        by_branch = _tabulated(joint, target, (*source, *coins))
+        if any(row != law.rows[w[: len(source)]] for w, row in by_branch.rows.items()):
+            raise UndecidedError(
+                "this construction would need irrational probabilities of its own; "
+                "choose a rate at which each `keep` is rational, such as H(X|S)/2"
+            )
+    return law
+
+
+def _own_coins(joint: Joint, target: Stages, source: Stages) -> Stages:
+    """Return the irrational coins that `target` reveals and `source` does not depend on.
+
+    A representation can name such a coin outright, and then its rows are rational.
+    """
+    return tuple(
+        coin
+        for coin in in_order(coins_of(target) - coins_of(source))
+        if all(len(row) == 1 for row in _tabulated(joint, (coin,), target).rows.values())
+    )
+
+
+def frl(joint: Joint, target: Stages, source: Stages, useful: Stages) -> Stages:
+    """Return a variable that is independent of `source` and, with it, determines `target`.
+
+    Any order within the rows will do. Where `useful` is not among the arguments, each row is
+    sorted by what its symbols say of `useful`, so that a piece says the same of it in every row.
+    """
+    coins = _own_coins(joint, target, source)
+    source = (*source, *coins)
+    law = _conditional(joint, target, source)
+    if useful and set(useful).isdisjoint((*source, *target)):
+        overall = joint.marginal(useful)
+        ranked = sorted(overall, key=lambda t: (-overall[t], t))[:_RANKED_VALUES]
+        says = _tabulated(joint, useful, (*source, *target)).rows
+        layout = lay_out(law.rows, lambda w, v: [-says[w + v].get(t, 0) for t in ranked])
+    else:
+        position = steady_ends(law.rows, law.weights)
+        layout = lay_out(law.rows, lambda w, v: position[v])
+    return (*coins, Representation(source, target, layout))
+
+
+def sfrl(
+    joint: Joint, target: Stages, source: Stages, given: Stages, search: MapSearch | None
+) -> Stages:
+    """Return a candidate for the strong lemma, independent of `source` and `given` together.
+
+    Each value of `given` is peeled on its own, and one uniform point serves all the layouts.
+    """
+    coins = _own_coins(joint, target, (*source, *given))
+    inputs = (*source, *given, *coins)
+    law = _conditional(joint, target, inputs)
+    cases: dict[Outcome, dict[Outcome, Mapping[Outcome, fmpq]]] = {}
+    for w, row in law.rows.items():
+        cases.setdefault(w[len(source) :], {})[w] = row
+    layout: Layout = {}
+    for rows in cases.values():
+        total = sum((law.weights[w] for w in rows), fmpq(0))
+        layout |= peel(rows, {w: law.weights[w] / total for w in rows}, search)
+    return (*coins, Representation(inputs, target, layout))
+
+
+def copy(joint: Joint, target: Stages, given: Stages) -> Stages:
+    """Return a variable drawn from `given` alone, by the law of `target` given `given`."""
+    coins = [
+        coin for coin in in_order(coins_of(target) - coins_of(given)) if isinstance(coin, Coin)
+    ]
+    rows = _conditional(joint, target, (*given, *coins)).rows
+    symbols = sorted({v for row in rows.values() for v in row})
+    # The copy tosses coins of its own, with the same biases.
+    inputs = (*given, *(Coin(coin.bias) for coin in coins))
+    return (Draw.of_rows(inputs, rows, {v: joined_label(target, v) for v in symbols}),)
+
+
+def random_draw(joint: Joint, hidden: Stages, given: Stages, generator: Random) -> Stages:
+    """Return a random variable, drawn from the whole table, independent of `hidden` given `given`.
+
+    The cells of each group are shuffled along [0, 1) and cut at points that depend only on `given`.
+    """
+    groups = _tabulated(joint, joint.columns, (*given, *hidden)).rows
+    letters = generator.randint(2, 4)
+    grid = 12
+    cuts = {
+        c: [fmpq(0), *sorted(fmpq(k, grid) for k in generator.sample(range(1, grid), letters - 1))]
+        for c in sorted({group[: len(given)] for group in groups})
+    }
+    rounds = generator.randint(1, 2)
+    rows: dict[Outcome, dict[Outcome, fmpq]] = {}
+    for group, cells in sorted(groups.items()):
+        for _ in range(rounds):
+            start = fmpq(0)
+            for cell in generator.sample(sorted(cells), len(cells)):
+                row = rows.setdefault(cell, {})
+                for letter, overlap in _overlaps(
+                    start, start + cells[cell], cuts[group[: len(given)]]
+                ):
+                    row[letter,] = row.get((letter,), 0) + overlap / cells[cell] / rounds
+                start += cells[cell]
+    return (Draw.of_rows(joint.columns, rows, {(letter,): letter for letter in range(letters)}),)
+
+
+def _overlaps(start: fmpq, stop: fmpq, cuts: list[fmpq]) -> Iterable[tuple[int, fmpq]]:
+    """Yield each interval between cuts that meets [start, stop), with the length in common."""
+    for letter, (left, right) in enumerate(zip(cuts, [*cuts[1:], fmpq(1)], strict=True)):
+        if left < stop and start < right:
+            yield letter, min(stop, right) - max(start, left)

@@ -1,0 +1,183 @@
+"""Marginals and entropies of stages, without ever forming the joint table of them all."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
+
+from flint import fmpq
+
+from exactfair.constructions.branches import Branch, Densities, EntropySum
+from exactfair.constructions.layouts import Outcome
+from exactfair.constructions.stages import (
+    Coin,
+    Column,
+    Draw,
+    Mixture,
+    Run,
+    Stage,
+    check_size,
+    coins_of,
+    in_order,
+)
+from exactfair.distributions import Distribution
+from exactfair.distributions.labels import label_text, projection
+from exactfair.numbers import Value
+
+Cells = dict[Outcome, fmpq]
+Stages = tuple[Stage, ...]
+_Share = tuple[Branch, fmpq, tuple[Run, ...]]
+"""A row of a channel, with the branch and the probability with which it is used."""
+
+_CACHED_CELLS = 1_000_000
+_WHOLE = fmpq(1)
+
+
+def picker(stages: Sequence[Stage], among: Sequence[Stage]) -> Callable[[Outcome], Outcome]:
+    """Return the function from an outcome of `among` to the outcome of `stages`."""
+    return projection([among.index(stage) for stage in stages])
+
+
+def _label_order(label: Hashable) -> tuple[bool, int, str]:
+    text = label_text(label)
+    return not text.isdecimal(), len(text) if text.isdecimal() else 0, text
+
+
+class Joint:
+    """The law of a table's columns and of every stage built on them. It remembers its answers."""
+
+    def __init__(self, table: Distribution) -> None:
+        self.table = table
+        # Sorted labels make each construction independent of the order of a file's rows.
+        self.columns = tuple(
+            Column(name, sorted(table.alphabet(name), key=_label_order)) for name in table.variables
+        )
+        self._marginals: dict[Stages, Cells] = {}
+        self._cached_cells = 0
+        self._entropies: dict[frozenset[Stage], Value] = {}
+        self._piece_terms: dict[Draw, Value] = {}
+
+    def marginal(self, stages: Stages) -> Cells:
+        """Return the law of stages that are `in_order`, with each irrational coin as a fair one.
+
+        The last stage is summed over its inputs, those over theirs, and so on down to the table.
+        """
+        cells = self._marginals.get(stages)
+        if cells is None:
+            last = stages[-1] if stages else None
+            if isinstance(last, Draw):
+                cells = self._drawn(stages[:-1], last)
+            elif isinstance(last, Mixture):
+                cells = self._mixed(stages[:-1], last)
+            else:
+                cells = self._tabled(stages)
+            if self._cached_cells + len(cells) > _CACHED_CELLS:
+                self._marginals, self._cached_cells = {}, 0
+            self._marginals[stages] = cells
+            self._cached_cells += len(cells)
+        return cells
+
+    def entropy(self, stages: frozenset[Stage]) -> Value:
+        if stages not in self._entropies:
+            self._entropies[stages] = self._entropy(in_order(stages))
+        return self._entropies[stages]
+
+    def _tabled(self, stages: Stages) -> Cells:
+        if not stages:
+            return {(): _WHOLE}
+        columns = [column for column in self.columns if column in stages]
+        table = self.table.marginal([column.name for column in columns])
+        codes = [{label: code for code, label in enumerate(c.alphabet)} for c in columns]
+        return {
+            tuple(map(dict.__getitem__, codes, outcome)): fmpq(weight, table.total)
+            for outcome, weight in table.weights.items()
+        }
+
+    def _drawn(self, earlier: Stages, last: Draw) -> Cells:
+        runs = [
+            (outcome, start, stop, densities[()])
+            for outcome, shares in self._shares(earlier, last, ()).items()
+            for start, stop, densities in _overlay(shares)
+        ]
+        check_size(sum(stop - start for _, start, stop, _ in runs), "a joint table")
+        lengths = [right - left for left, right in pairwise(last.edges)]
+        return {
+            (*outcome, piece): density * lengths[piece]
+            for outcome, start, stop, density in runs
+            for piece in range(start, stop)
+        }
+
+    def _mixed(self, earlier: Stages, last: Mixture) -> Cells:
+        # Each side needs only its own variables, so the two are never tabulated together.
+        cells: Cells = {}
+        for side, chosen in enumerate(last.sides):
+            wide = in_order((*earlier, *chosen, last.coin))
+            rest, value, toss = picker(earlier, wide), picker(chosen, wide), wide.index(last.coin)
+            for outcome, probability in self.marginal(wide).items():
+                if outcome[toss] == side:
+                    key = (*rest(outcome), (side, value(outcome)))
+                    cells[key] = cells[key] + probability if key in cells else probability
+        return cells
+
+    def _shares(self, earlier: Stages, last: Draw, coins: Stages) -> dict[Outcome, list[_Share]]:
+        """Return the rows of `last` that each outcome of `earlier` uses."""
+        wide = in_order((*earlier, *last.inputs, *coins))
+        rest, inputs, branch = (picker(part, wide) for part in (earlier, last.inputs, coins))
+        groups: dict[Outcome, list[_Share]] = {}
+        for outcome, probability in self.marginal(wide).items():
+            share = (branch(outcome), probability, last.rows[inputs(outcome)])
+            groups.setdefault(rest(outcome), []).append(share)
+        return groups
+
+    def _entropy(self, stages: Stages) -> Value:
+        if all(isinstance(stage, Column) for stage in stages):
+            return self.table.entropy([c.name for c in self.columns if c in stages])
+        last, coins = stages[-1], in_order(coins_of(stages))
+        total = EntropySum(coins)
+        if isinstance(last, Draw) and not isinstance(last, Coin):
+            # A cell's probability is a density times the length of a piece, and its logarithm
+            # splits. Densities are constant along runs, so the cells are never listed.
+            for shares in self._shares(stages[:-1], last, coins).values():
+                for start, stop, densities in _overlay(shares):
+                    total.add(densities, last.edges[stop] - last.edges[start])
+            return total.value() + self._piece_term(last)
+        wide = in_order((*stages, *coins))
+        cell, branch = picker(stages, wide), picker(coins, wide)
+        cells: dict[Outcome, Densities] = {}
+        for outcome, probability in self.marginal(wide).items():
+            cells.setdefault(cell(outcome), {})[branch(outcome)] = probability
+        for densities in cells.values():
+            total.add(densities, _WHOLE)
+        return total.value()
+
+    def _piece_term(self, draw: Draw) -> Value:
+        """Return the mean of -log2 of the length of the piece that is drawn."""
+        if draw not in self._piece_terms:
+            coins = in_order(draw.coins)
+            total = EntropySum(coins)
+            for start, stop, densities in _overlay(self._shares((), draw, coins)[()]):
+                for left, right in pairwise(draw.edges[start : stop + 1]):
+                    for branch, density in densities.items():
+                        total.add_logarithm(branch, density * (right - left), right - left)
+            self._piece_terms[draw] = total.value()
+        return self._piece_terms[draw]
+
+
+def _overlay(shares: Sequence[_Share]) -> Iterator[tuple[int, int, Densities]]:
+    """Add up weighted rows, and yield the runs on which the sum is constant and positive."""
+    if len(shares) == 1:
+        branch, probability, runs = shares[0]
+        for start, stop, density in runs:
+            yield start, stop, {branch: probability * density}
+        return
+    steps: dict[int, list[tuple[Branch, fmpq]]] = {}
+    for branch, probability, runs in shares:
+        for start, stop, density in runs:
+            height = probability * density
+            steps.setdefault(start, []).append((branch, height))
+            steps.setdefault(stop, []).append((branch, -height))
+    level: Densities = {}
+    for start, stop in pairwise(sorted(steps)):
+        for branch, change in steps[start]:
+            level[branch] = level[branch] + change if branch in level else change
+        level = {branch: height for branch, height in level.items() if height}
+        if level:
+            yield start, stop, dict(level)

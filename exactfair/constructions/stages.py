@@ -1,0 +1,189 @@
+"""The stages of a joint law: table columns, and variables drawn from earlier ones.
+
+A stage is compared by identity, and its values are coded so that they sort. `label` decodes one.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import count
+from math import prod
+from typing import Any
+
+from flint import fmpq
+
+from exactfair import limits
+from exactfair.constructions.layouts import Layout, Outcome, Rows, breakpoints
+from exactfair.distributions import label_text
+from exactfair.errors import LimitError
+from exactfair.numbers import Value
+from exactfair.numbers.rational import to_fmpq
+
+Run = tuple[int, int, fmpq]
+"""Values `start` up to `stop`, each with probability `density` times the length of its piece."""
+
+_creation = count()
+
+
+def check_size(cells: int, what: str) -> None:
+    """Refuse something that would have too many cells."""
+    if cells > limits.MAX_CONSTRUCTION_CELLS:
+        raise LimitError(
+            f"{what} needs more than {limits.MAX_CONSTRUCTION_CELLS:,} cells "
+            "(MAX_CONSTRUCTION_CELLS); use fewer or coarser columns"
+        )
+
+
+class Stage:
+    """One random variable. It is later in `order` than everything that it reads."""
+
+    def __init__(self, inputs: Iterable["Stage"], size: int) -> None:
+        self.inputs = tuple(inputs)
+        self.size = size
+        """A bound on the number of its values."""
+        self.order = next(_creation)
+        self.coins: frozenset[Coin] = coins_of(self.inputs)
+        """The coins of irrational bias on which it depends."""
+
+    def label(self, value: Any) -> Hashable:
+        raise NotImplementedError
+
+
+def in_order(stages: Iterable[Stage]) -> tuple[Stage, ...]:
+    """Return the stages, each once, earliest first."""
+    return tuple(sorted(set(stages), key=lambda stage: stage.order))
+
+
+def coins_of(stages: Iterable[Stage]) -> frozenset["Coin"]:
+    return frozenset(coin for stage in stages for coin in stage.coins)
+
+
+def labels_of(stages: Sequence[Stage], outcome: Outcome) -> tuple[Hashable, ...]:
+    return tuple(stage.label(value) for stage, value in zip(stages, outcome, strict=True))
+
+
+def joined_label(stages: Sequence[Stage], outcome: Outcome) -> Hashable:
+    """Return the label of a tuple of stages, which for one stage is its own."""
+    labels = labels_of(stages, outcome)
+    return labels[0] if len(labels) == 1 else labels
+
+
+class Column(Stage):
+    """A variable of the table."""
+
+    def __init__(self, name: str, alphabet: Sequence[Hashable]) -> None:
+        super().__init__((), len(alphabet))
+        self.name = name
+        self.alphabet = alphabet
+
+    def label(self, value: int) -> Hashable:
+        return self.alphabet[value]
+
+
+class Draw(Stage):
+    """A variable drawn through a channel. Value `n` is the piece from `edges[n]` to `edges[n+1]`.
+
+    A row is a few runs of pieces, so a functional representation with a thousand values is as
+    small as the table that it represents.
+    """
+
+    def __init__(
+        self,
+        inputs: Iterable[Stage],
+        edges: Sequence[fmpq],
+        rows: Mapping[Outcome, tuple[Run, ...]],
+        labels: Sequence[Hashable] | None = None,
+    ) -> None:
+        super().__init__(inputs, len(edges) - 1)
+        self.edges = edges
+        self.rows = rows
+        self._labels = range(1, len(edges)) if labels is None else labels
+
+    def label(self, value: int) -> Hashable:
+        return self._labels[value]
+
+    @staticmethod
+    def of_rows(inputs: Iterable[Stage], rows: Rows, labels: Mapping[Outcome, Hashable]) -> "Draw":
+        """Return the variable with P(v|w) = `rows[w][v]`. Its pieces all have length 1."""
+        number = {v: index for index, v in enumerate(labels)}
+        runs = {
+            w: tuple(sorted((number[v], number[v] + 1, p) for v, p in row.items()))
+            for w, row in rows.items()
+        }
+        return Draw(inputs, list(map(fmpq, range(len(labels) + 1))), runs, list(labels.values()))
+
+
+class Representation(Draw):
+    """The piece of [0, 1) in which a point falls, if it is uniform on the part of (w, v)."""
+
+    def __init__(self, source: Sequence[Stage], target: Sequence[Stage], layout: Layout) -> None:
+        source, layout = _without_idle_inputs(source, layout)
+        self.source, self.target, self.layout = source, tuple(target), layout
+        edges = breakpoints(layout)
+        number = {(edge.p, edge.q): index for index, edge in enumerate(edges)}
+        rows: dict[Outcome, tuple[Run, ...]] = {}
+        for w, parts in layout.items():
+            spans: dict[Outcome, list[tuple[int, int]]] = {}
+            start = 0
+            for v, end in parts:
+                stop = number[end.p, end.q]
+                spans.setdefault(v, []).append((start, stop))
+                start = stop
+            for v, owned in spans.items():
+                density = 1 / sum((edges[stop] - edges[start] for start, stop in owned), fmpq(0))
+                rows[w + v] = tuple((start, stop, density) for start, stop in owned)
+        super().__init__((*source, *target), edges, rows)
+
+
+def _without_idle_inputs(
+    source: Sequence[Stage], layout: Layout
+) -> tuple[tuple[Stage, ...], Layout]:
+    """Leave out each constructed input on which the layout does not depend."""
+    kept = list(source)
+    for position in reversed(range(len(kept))):
+        if isinstance(kept[position], Column):
+            continue
+        shared: Layout = {}
+        if all(
+            shared.setdefault(w[:position] + w[position + 1 :], parts) == parts
+            for w, parts in layout.items()
+        ):
+            del kept[position]
+            layout = shared
+    return tuple(kept), layout
+
+
+class Coin(Draw):
+    """A toss that is 1 with probability `bias`, independent of everything before it.
+
+    An irrational bias is never rounded. The coin is tabulated as a fair one, which keeps every
+    table rational, and entropies weigh its two branches by `bias` and `1 - bias` afterwards.
+    """
+
+    def __init__(self, bias: Value) -> None:
+        self.bias = bias
+        exact = bias.rational()
+        heads = fmpq(1, 2) if exact is None else to_fmpq(exact)
+        runs = tuple((side, side + 1, p) for side, p in enumerate((1 - heads, heads)) if p)
+        super().__init__((), [fmpq(0), fmpq(1), fmpq(2)], {(): runs}, ("tails", "heads"))
+        if exact is None:
+            self.coins = frozenset({self})
+
+
+class Mixture(Stage):
+    """The pair of a coin and what it chose: `source` on heads, `otherwise` on tails."""
+
+    def __init__(self, source: Sequence[Stage], otherwise: Sequence[Stage], coin: Coin) -> None:
+        self.coin = coin
+        self.sides = (tuple(otherwise), tuple(source))
+        size = sum(prod(stage.size for stage in side) for side in self.sides)
+        super().__init__((*source, *otherwise, coin), size)
+
+    def label(self, value: tuple[int, Outcome]) -> Hashable:
+        side, outcome = value
+        chosen = joined_label(self.sides[side], outcome)
+        if self.sides[0]:
+            # The mixing identities fail unless the outcome reveals the coin.
+            return (self.coin.label(side), chosen)
+        if not side:
+            return "erased"
+        # The erasure symbol must be new, even where what is erased was erased before.
+        return ("kept", chosen) if "erased" in label_text(chosen) else chosen
