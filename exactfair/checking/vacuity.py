@@ -6,6 +6,7 @@ from itertools import islice, product
 
 from exactfair.checking.loading import Development
 from exactfair.checking.replay.protocols import ExactJudge
+from exactfair.checking.results import Comparison
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, UndecidedError
 from exactfair.evaluation import evaluate_expression
@@ -51,7 +52,8 @@ def _all_hold(
 
     try:
         return all(
-            ExactJudge().decide(value(left), operator, value(right)).verdict is Verdict.HOLDS
+            ExactJudge().decide(Comparison(value(left), operator, value(right))).verdict
+            is Verdict.HOLDS
             for claim in claims
             for left, operator, right in claim.comparisons()
         )
