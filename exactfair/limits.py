@@ -26,6 +26,12 @@ MAX_PRECISION_BITS = 1 << 16
 """Working precision at which a sign that is not known to be non-zero is left undecided."""
 MAX_ROW_LENGTH = 10_000_000
 """Characters in one row of a text file."""
+MAX_COLUMNS = 100_000
+"""Columns in a file."""
+MAX_FILE_CELLS = 2_000_000
+"""Different combinations of labels in the used columns of a file. Its rows have no limit."""
+MAX_UNPACKED_BYTES = 1_000_000_000
+"""Size of a workbook once unpacked, or of a Parquet file that comes by a pipe or through gzip."""
 MAX_TABLE_BITS = 1 << 32
 """Bits in all the weights of a table, once they are over one denominator."""
 MAX_SYMBOLIC_ROWS = 100_000
@@ -58,3 +64,15 @@ MAX_COVER_DEPTH = 200
 """Bisections that lead to one cell."""
 MAX_COVER_ENTRIES = 10_000_000
 """Cells of a cover, times the observations plus a hundred."""
+MAX_PARAMETERS = 32
+"""Free parameters of a family."""
+MAX_PARAMETER_DEGREE = 200
+"""The degree of a family's weight, or of a statement about it, in one parameter."""
+MAX_REGION_CELLS = 5_000
+"""Cells into which a region is cut for one question. What is left then stays undecided."""
+FAMILY_SECONDS = 60
+"""Time for one question about a family, where the caller sets no other limit."""
+MAX_STAGE_CELLS = 2_000_000
+"""Cells in any one table that a construction lists, to build a variable or to measure it."""
+MAX_DECIMALS = 12
+"""Decimal places in a worked example or a report."""

@@ -1,0 +1,207 @@
+"""The true optimum g(r): an interval that holds it, and a mechanism that reaches the lower end."""
+
+from __future__ import annotations
+
+import math
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Literal
+
+from exactfair.constructions.mechanism import OUTPUT, Mechanism
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, Place
+from exactfair.evaluation import as_value
+from exactfair.kernel.optimum.cover import Cover
+from exactfair.kernel.optimum.lower import measure
+from exactfair.kernel.optimum.model import Model
+from exactfair.kernel.optimum.upper import Line, forces_constant
+from exactfair.numbers import Value
+from exactfair.progress import Deadline, Progress, silent
+
+if TYPE_CHECKING:
+    from exactfair.search.optimum.solver import Solver
+
+Number = str | Value | Fraction | int | float
+Stop = Literal["time limit", "interrupted", "no progress"]
+
+FAIRNESS_NAMES = {
+    "parity": "demographic parity",
+    "odds": "equalized odds",
+    "none": "no constraint of fairness",
+}
+_UNBOUNDED = ("inf", "+inf", "infinity", "∞", r"\infty")
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """`lower` <= g(`rate`) <= `upper`. Both ends are established, however the search ended."""
+
+    lower: Value
+    """I(Y;T) of the mechanism."""
+    upper: Value
+    rate: Value | None
+    """The limit r on I(X;Y), or `None` if there is none."""
+    mechanism: Mechanism
+    """Exactly fair, and within the rate."""
+    mechanism_rate: Value
+    """I(X;Y) of the mechanism."""
+    stopped: Stop | None
+    """Why the gap is wider than the tolerance, or `None` if it is not."""
+    only_constant: bool
+    """Whether every fair Y is independent of all that the mechanism sees."""
+    model: Model = field(repr=False)
+    line: Line = field(repr=False)
+    """The evidence for the upper end."""
+
+    @property
+    def gap(self) -> Value:
+        return self.upper - self.lower
+
+    @property
+    def exact(self) -> bool:
+        """Whether the ends are equal, so that either is the closed form of g(r)."""
+        return self.lower == self.upper
+
+    @property
+    def joint(self) -> Distribution:
+        """The law of S, X, T and the mechanism's Y."""
+        return self.mechanism.joint(self.model.table)
+
+    def __repr__(self) -> str:
+        ends = f"{self.lower.enclosure(9)[0]}, {self.upper.enclosure(9)[1]}"
+        return f"<Optimum in [{ends}]{f', stopped: {self.stopped}' if self.stopped else ''}>"
+
+
+def optimum(
+    table: Distribution,
+    rate: Number | None,
+    *,
+    sees: str = "SXT",
+    fair: str = "parity",
+    tol: Number = Fraction(1, 10**6),
+    time_limit: float | None = 60,
+    progress: Progress = silent,
+) -> Optimum:
+    """Enclose g(rate), the most I(Y;T) of a fair Y with I(X;Y) <= rate.
+
+    The rate is a number, an expression such as `"H(X|S)/2"`, or `"inf"`. The mechanism `sees`
+    `"SXT"`, `"SX"` or `"X"`; `fair` is `"parity"`, `"odds"` or `"none"`. The time limit, in
+    seconds, and a first Ctrl-C end the search with a wider interval, and `stopped` says so.
+
+    >>> from exactfair.distributions import berkeley
+    >>> best = optimum(berkeley(), "1/20")
+    >>> best.lower.enclosure(4)[0], best.upper.enclosure(4)[1]
+    ('0.7506', '0.7507')
+    >>> conjunction = Distribution(["S", "X", "T"], {(s, x, s & x): 1 for s in (0, 1) for x in (0, 1)})
+    >>> best = optimum(conjunction, 0, sees="SX")
+    >>> best.exact, str(best.lower)
+    (True, '3/2 - 3/4*log2(3)')
+    """
+    model = model_of(table, sees, fair)
+    limit, tolerance = read_rate(rate, table), read_tolerance(tol)
+    with interruptible(time_limit) as deadline:
+        solver = new_solver(model)
+        solver.close(limit, tolerance, deadline, progress)
+        return _result(solver, limit, tolerance, deadline)
+
+
+def model_of(table: Distribution, sees: str, fair: str) -> Model:
+    if not isinstance(table, Distribution):
+        raise InputError(
+            "the optimum needs a Distribution with numeric weights; of a family, take one member"
+        )
+    return Model(table, sees, fair)
+
+
+def new_solver(model: Model) -> Solver:
+    # Imported late, as checking a certificate must not load a solver.
+    from exactfair.search.optimum.solver import Solver
+
+    return Solver(model)
+
+
+def read_rate(rate: Number | None, table: Distribution) -> Value | None:
+    """Return a rate as an exact value, or `None` for an unbounded one."""
+    if rate is None or (isinstance(rate, str | float) and str(rate).strip().lower() in _UNBOUNDED):
+        return None
+    value = as_value(rate, table, "--rate")
+    if value.parameters or value < 0:
+        raise InputError("the rate must be a number that is at least 0, or inf", Place("--rate"))
+    return value
+
+
+def read_tolerance(tol: Number) -> Fraction:
+    value = as_value(tol, None, "--tol")
+    if value.parameters or value < 0:
+        raise InputError("the tolerance must be a number that is at least 0", Place("--tol"))
+    # No gap is as wide as the cap, which keeps the tolerance within the range of floats.
+    return min(value.bounds()[0], Fraction(1000))
+
+
+class Interruptible(Deadline):
+    """A deadline that Ctrl-C brings forward to now."""
+
+    interrupted = False
+
+    @property
+    def remaining(self) -> float:
+        return 0.0 if self.interrupted else super().remaining
+
+    @property
+    def reason(self) -> Stop | None:
+        return "interrupted" if self.interrupted else "time limit" if self.passed else None
+
+
+@contextmanager
+def interruptible(seconds: float | None) -> Iterator[Interruptible]:
+    """Yield a deadline that the first Ctrl-C ends. A second one raises `KeyboardInterrupt`."""
+    if seconds is not None and (math.isnan(seconds) or seconds < 0):
+        raise InputError("the time limit must be at least 0 seconds", Place("--time-limit"))
+    deadline = Interruptible(seconds)
+    # A program that handles the signal itself keeps doing so.
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield deadline
+        return
+
+    def interrupt(*_: object) -> None:
+        deadline.interrupted = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield deadline
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _result(
+    solver: Solver, rate: Value | None, tolerance: Fraction, deadline: Interruptible
+) -> Optimum:
+    model = solver.model
+    found, line = solver.best(rate)
+    reached = measure(model, found.channel, rate)
+    upper = line.at(rate)
+    if isinstance(line.evidence, Cover):
+        upper = Value(Fraction(upper.enclosure(15)[1]))  # Its own closed form says nothing.
+    elif upper == reached.utility:
+        upper = reached.utility
+    within = upper - reached.utility <= tolerance
+    description = f"found by optimum under {FAIRNESS_NAMES[model.fair]}"
+    return Optimum(
+        lower=reached.utility,
+        upper=upper,
+        rate=rate,
+        mechanism=Mechanism((reached.channel,), (OUTPUT,), description),
+        mechanism_rate=reached.rate,
+        stopped=None if within else deadline.reason or "no progress",
+        only_constant=upper == 0 and forces_constant(model),
+        model=model,
+        line=line,
+    )

@@ -1,0 +1,97 @@
+"""An exact upper bound where the rate is unbounded or 0, so that the problem is linear."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from flint import arb, ctx, fmpq, fmpq_mat
+
+from exactfair.errors import LimitError
+from exactfair.kernel.optimum.cover import BITS, negentropy
+from exactfair.kernel.optimum.model import Model, Rejected, Vector
+from exactfair.limits import MAX_VERTEX_CLASSES, MAX_VERTEX_WORK
+from exactfair.numbers import Value, entropy_term, maximum
+from exactfair.numbers.rational import to_fraction
+
+Vertex = tuple[tuple[int, fmpq], ...]
+"""The classes that have a positive probability, each with that probability."""
+
+
+class Polytope:
+    """The laws, on classes of observations, that can be the posterior given an output of a fair Y.
+
+    With `at_zero` the output must also say nothing of X.
+    """
+
+    def __init__(self, model: Model, at_zero: bool) -> None:
+        self.model, self.at_zero = model, at_zero
+        self.classes = model.classes(by_x=at_zero)
+        if len(self.classes) > MAX_VERTEX_CLASSES:
+            raise LimitError(f"vertices are listed for at most {MAX_VERTEX_CLASSES} classes")
+        self.mass = [fmpq(sum(o.count for o in c), model.table.total) for c in self.classes]
+        firsts = [members[0] for members in self.classes]
+        rows = [[1] * len(firsts), *zip(*(o.imbalance for o in firsts), strict=True)]
+        if at_zero:
+            rows += [[int(o.x == x) for o in firsts] for x in range(len(model.x))]
+        reduced, rank = fmpq_mat([list(row) for row in rows]).rref()
+        self.equations = fmpq_mat(reduced.tolist()[:rank])
+        """A law q is in the polytope when these rows give it the values that they give P."""
+        self.work = math.comb(len(firsts), rank) * (rank**2 + 10)
+        if self.work > MAX_VERTEX_WORK:
+            raise LimitError(f"listing the vertices is past the limit of {MAX_VERTEX_WORK:,} steps")
+
+    @cached_property
+    def vertices(self) -> list[Vertex]:
+        return list(dict.fromkeys(self._basic_solutions()))
+
+    def _basic_solutions(self) -> Iterator[Vertex]:
+        columns = self.equations.transpose().tolist()
+        values = self.equations * fmpq_mat(len(columns), 1, self.mass)
+        for chosen in combinations(range(len(columns)), self.equations.nrows()):
+            try:
+                law = fmpq_mat([columns[c] for c in chosen]).transpose().solve(values).entries()
+            except ZeroDivisionError:
+                continue
+            if min(law) >= 0:
+                yield tuple((c, p) for c, p in zip(chosen, law, strict=True) if p)
+
+    def posterior(self, vertex: Vertex) -> Vector:
+        """Return the law of T at a vertex."""
+        parts = ([p * share for share in self.classes[c][0].target] for c, p in vertex)
+        return tuple(sum(column, fmpq(0)) for column in zip(*parts, strict=True))
+
+    def entropy(self, vertex: Vertex) -> Value:
+        """Return the entropy of T at a vertex."""
+        return Value.sum(entropy_term(to_fraction(p)) for p in self.posterior(vertex))
+
+
+@dataclass(frozen=True)
+class Rents:
+    """A number ρ for each class of a polytope: the dual of its linear program."""
+
+    polytope: Polytope
+    values: Sequence[Value]
+
+
+def vertex_bound(rents: Rents) -> Value:
+    """Return c, where g <= H(T) + c. It is E ρ, plus the most by which -H exceeds ρ at a vertex."""
+    polytope, values = rents.polytope, rents.values
+    if len(values) != len(polytope.classes):
+        raise Rejected("a rent is needed for each class of observations")
+
+    def mean(law: Sequence[tuple[int, fmpq]]) -> Value:
+        return Value.sum(values[c] * to_fraction(p) for c, p in law)
+
+    with ctx.workprec(BITS):
+        balls = [value.ball(BITS) for value in values]
+        rough = [
+            negentropy(polytope.posterior(v)) - sum((balls[c] * p for c, p in v), arb(0))
+            for v in polytope.vertices
+        ]
+        attained = max(ball.lower() for ball in rough)
+    # Only a vertex that the balls cannot rule out is worth its exact value.
+    rivals = (v for v, ball in zip(polytope.vertices, rough, strict=True) if not ball < attained)
+    excess = maximum(*(-polytope.entropy(v) - mean(v) for v in rivals))
+    return mean(list(enumerate(polytope.mass))) + excess

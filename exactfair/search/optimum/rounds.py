@@ -1,0 +1,203 @@
+"""Column generation with branch and bound: close the gap from both sides, in floats.
+
+A round finds the best mechanism whose outputs aim at given posteriors of T. Its multipliers put a
+price on each observation and on the rate. What any other output could earn at those prices bounds
+the optimum from above, and the outputs that would earn most join the next round.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import kl_div
+
+from exactfair.kernel.optimum.cover import corners, most_cells
+from exactfair.limits import MAX_COVER_CORNERS
+from exactfair.progress import Deadline
+from exactfair.search.optimum import master, pricing
+from exactfair.search.optimum.cells import Cells, whole
+from exactfair.search.optimum.problem import Floats, Problem
+
+FINEST = 1e-12
+"""No gap under this is asked of floats."""
+_SEARCH_SHARE = 0.6
+"""The part of the tolerance that the search may use. Rounding needs the rest."""
+_PATIENCE = 10
+_MASTER_ENTRIES = 8_000_000
+_MOST_OUTPUTS = 600
+
+
+@dataclass(frozen=True)
+class Dual:
+    """Prices, and cells that bound what an output can earn at them."""
+
+    solution: master.Solution
+    corners: str
+    cells: Cells
+
+
+class Search:
+    """The best mechanism and the best bound so far. All amounts are in nats."""
+
+    def __init__(
+        self, problem: Problem, tolerance: float, lower: float, upper: float, deadline: Deadline
+    ) -> None:
+        """`lower` and `upper` are what is known already; only what beats them is kept."""
+        self.problem, self.lower, self.upper = problem, lower, upper
+        self.mechanism: master.Solution | None = None
+        self.dual: Dual | None = None
+        self._goal = _SEARCH_SHARE * max(tolerance, FINEST)
+        self._deadline = deadline
+        self._random = np.random.default_rng(0)
+        self._offers: list[tuple[Floats, Floats]] = []
+        self._profit = 0.0
+        self._cells: Cells | None = None
+
+        model = problem.model
+        different = len(corners(model, "observations"))
+        self._corners = "observations" if different <= len(model.t) else "T"
+        if min(different, len(model.t)) <= MAX_COVER_CORNERS:
+            points = np.array([list(map(float, c)) for c in corners(model, self._corners)])
+            self._cells = whole(points, len(problem.fairness))
+        per_output = len(problem.mass) * (len(problem.fairness) + 4)
+        self._most_outputs = int(np.clip(_MASTER_ENTRIES // per_output, 4, _MOST_OUTPUTS))
+
+    @property
+    def gap(self) -> float:
+        return self.upper - self.lower
+
+    def run(self, seeds: Floats, report: Callable[[float, float], None]) -> None:
+        """Search until the gap is closed, time is up or nothing improves. Seeds are posteriors."""
+        aims = np.hstack([self.problem.prior, seeds, self._starts(12)])[:, : self._most_outputs]
+        idle = done = 0
+        accuracy = 1e-3 * self.gap
+        while self.gap > self._goal and idle < _PATIENCE and not self._deadline.passed:
+            before, cells_before = self.gap, len(self._cells or ())
+            accuracy = max(accuracy, self._goal / 10)
+            solution = master.solve(self.problem, self._gains(aims), accuracy, self._deadline)
+            if (worth := self.problem.worth(solution.joint)) > self.lower:
+                self.lower, self.mechanism = worth, solution
+            report(self.lower, self.upper)
+            if self.gap <= self._goal or self._deadline.passed:
+                break
+            self._offers, self._profit = [], 0.0
+            self._climb(solution, accuracy)
+            if self._cells is not None:
+                self._cells = self._tighten(self._cells, solution, accuracy, report)
+            done += 1
+            aims = self._next_aims(aims, solution, done)
+            accuracy = min(self._profit, self.gap) / 50
+            growing = len(self._cells or ()) > 1.2 * cells_before
+            idle = (
+                0
+                if before - self.gap > max(1e-3 * before, self._goal / 50) or growing
+                else idle + 1
+            )
+
+    def _gains(self, aims: Floats) -> Floats:
+        return self.problem.gains(aims, blur=min(self._goal, 1.0) / 50)
+
+    def _starts(self, count: int) -> Floats:
+        """Return posteriors of T at random: mixtures of a few observations, some of them blurred."""
+        problem, random = self.problem, self._random
+        size = len(problem.mass)
+        chosen = random.choice(
+            size, (3, count), p=(problem.mass / problem.mass.sum() + 1 / size) / 2
+        )
+        weights = random.dirichlet([0.5] * 3, count).T
+        blur = random.choice([0.02, 0.2, 0.6], count)
+        mixed = (problem.target[:, chosen] * weights).sum(axis=1)
+        return np.asarray((1 - blur) * mixed + blur * problem.prior)
+
+    def _price(
+        self, gains: Floats, solution: master.Solution, accuracy: float, enough: Floats
+    ) -> pricing.Offers:
+        """Solve for the best output at each gain, and note what it would really earn."""
+        problem, price = self.problem, solution.price
+        net = gains - solution.rents[:, None]
+        offers = pricing.best_offers(problem, net, price, accuracy, enough, self._deadline)
+        laws = offers.posteriors
+        profits = problem.utilities(laws) - price * problem.rates(laws) - solution.rents @ laws
+        self._offers.append((problem.posteriors(laws), np.nan_to_num(profits, nan=-1.0)))
+        self._profit = max(self._profit, float(self._offers[-1][1].max()))
+        return offers
+
+    def _climb(self, solution: master.Solution, accuracy: float) -> None:
+        """Look for profitable outputs by local ascent, from those in use and from random ones."""
+        weights = solution.joint.sum(axis=0)
+        used = self.problem.posteriors(solution.joint[:, weights > 1e-3 * weights.max()])
+        many = len(self.problem.target) > 2
+        aims = np.hstack([used, self._starts(min(self._most_outputs, 40 if many else 4))])
+        for _ in range(4 if many else 1):
+            self._price(self._gains(aims), solution, accuracy, np.full(aims.shape[1], -1.0))
+            aims = self._offers[-1][0]
+
+    def _bounded(
+        self, cells: Cells, solution: master.Solution, accuracy: float, enough: float
+    ) -> Cells:
+        """Return the cells with bounds at these prices, solving only for those above `enough`."""
+        problem = self.problem
+        gains = problem.gains(cells.centres)
+        multipliers = cells.multipliers.copy()
+        earnings = pricing.earnings_by_x(problem, gains - solution.rents[:, None], multipliers)
+        ceilings = pricing.ceiling(problem, earnings, solution.price)
+        loose = np.flatnonzero(ceilings + cells.radii > enough)
+        if len(loose):
+            offers = self._price(gains[:, loose], solution, accuracy, enough - cells.radii[loose])
+            better = offers.ceiling < ceilings[loose]
+            ceilings[loose[better]] = offers.ceiling[better]
+            multipliers[:, loose[better]] = offers.multipliers[:, better]
+        bounds = np.nan_to_num(ceilings + cells.radii, nan=np.inf, posinf=np.inf)
+        return replace(cells, multipliers=multipliers, bounds=bounds)
+
+    def _tighten(
+        self,
+        cells: Cells,
+        solution: master.Solution,
+        accuracy: float,
+        report: Callable[[float, float], None],
+    ) -> Cells:
+        """Halve cells until their bounds are near what some output can really earn."""
+        problem = self.problem
+        base = float(solution.rents @ problem.mass) + solution.price * problem.rate
+
+        def enough() -> float:
+            return max(self.lower + 0.95 * self._goal - base, 2 * self._profit, accuracy)
+
+        room = min(most_cells(problem.model), 3 * len(cells) + 200)
+        cells = self._bounded(cells, solution, accuracy, enough())
+        while True:
+            top = float(cells.bounds.max())
+            if base + top < self.upper:
+                self.upper, self.dual = base + top, Dual(solution, self._corners, cells)
+                report(self.lower, self.upper)
+            # Halving cannot help a cell whose radius is only a small part of what it is over by.
+            loose = (cells.bounds > max(enough(), top / 3)) & (cells.radii > enough() / 20)
+            worst = np.flatnonzero(loose)[np.argsort(-cells.bounds[loose])][: room - len(cells)]
+            if not len(worst) or self.gap <= self._goal or self._deadline.passed:
+                return cells
+            halves = cells.take(worst).halved()
+            # Each batch has a fixed cost, so a small one goes several levels down at once.
+            while len(halves) < 16 and len(cells) - len(worst) + 2 * len(halves) <= room:
+                if halves.radii.min() < enough() / 2:
+                    break
+                halves = halves.halved()
+            rest = cells.take(np.setdiff1d(np.arange(len(cells)), worst))
+            cells = rest.joined(self._bounded(halves, solution, accuracy, enough()))
+
+    def _next_aims(self, aims: Floats, solution: master.Solution, done: int) -> Floats:
+        """Keep the outputs that are in use or nearly so, and add different profitable ones."""
+        weights = solution.joint.sum(axis=0)
+        used = int((weights > 1e-3 * weights.max()).sum())
+        offered, profits = (np.concatenate(p, axis=-1) for p in zip(*self._offers, strict=True))
+        fresh = []
+        for _ in range(min(self._most_outputs // 3, 10 + used)):
+            if profits[best := profits.argmax()] <= self._goal / 50:
+                break
+            fresh.append(offered[:, best])
+            apart = kl_div(offered, offered[:, best, None] + self._goal / 50).sum(axis=0)
+            profits = np.where(apart > profits / 2, profits, 0.0)
+            profits[best] = 0.0
+        # Unused outputs hold the prices steady, and more of them are kept as the rounds go on.
+        count = min(2 * used + 12 + 2 * done, self._most_outputs - len(fresh))
+        return np.column_stack([aims[:, np.argsort(-weights)[:count]], *fresh])
