@@ -46,13 +46,38 @@ def given(claim: Claim) -> Inference:
 class Question:
     """A goal, what may be used for it, and the terms whose signs the text suggests to split on.
 
-    `background` holds earlier facts that may be used too, but were not singled out.
+    `background` holds earlier facts that may be used too, but were not singled out. `domains` put
+    atoms in their domains, and `witnesses` are tuples that may be feasible for a sup.
     """
 
     goal: Claim
     cited: tuple[Claim, ...] = ()
     cases: tuple[Term, ...] = ()
     background: tuple[Claim, ...] = ()
+    domains: tuple[Claim, ...] = ()
+    witnesses: tuple[Names, ...] = ()
+
+    @cached_property
+    def claims(self) -> frozenset[Claim]:
+        """All that an answer may take as given."""
+        return frozenset(self.cited + self.background + self.domains)
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        """All that an answer may name."""
+        mentioned = (claim.term.variables for claim in self.claims)
+        split = (term.variables for term in self.cases)
+        return self.goal.term.variables.union(*mentioned, *split, *self.witnesses)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An inference of a goal, with the claims and the variables that a question must offer it."""
+
+    goal: Claim
+    uses: tuple[Claim, ...]
+    variables: Names
+    inference: Inference
 
 
 class Oracle(Protocol):
@@ -94,6 +119,8 @@ def follow(context: Context, inference: Inference, facts: Mapping[Claim, Fact]) 
             return rules.congruence(context, template, HOLE, here(zero))
         case "contradiction", _, Claim() as claim, [], []:
             return rules.contradiction(context, claim, *branches([rules.negation(claim)]))
+        case "nonzero", [nonzero, zero], None, [], []:
+            return rules.nonzero(context, here(nonzero), here(zero))
         case "split_sign", _, None, [term], []:
             return rules.split_sign(context, term, branches(rules.sign_cases(term)))
         case "split_extremum", _, None, [term], []:

@@ -1,5 +1,6 @@
 """From the syntax tree to terms, with the conditions under which what was written has a meaning."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,17 @@ class Condition(NamedTuple):
 
     claim: Claim
     node: Expression
+
+
+def domain_of(term: Term) -> Iterator[Claim]:
+    """Yield the conditions that reading may have set on the atoms of a term, other than sups."""
+    for atom in term.nested_atoms():
+        if atom.kind == "log2":
+            yield Claim(atom.arguments[0], ">")
+        elif atom.kind == "h":
+            yield from (Claim(side, ">=") for side in (atom.arguments[0], ONE - atom.arguments[0]))
+        elif atom.kind == "quotient":
+            yield Claim(atom.arguments[1], "!=")
 
 
 def comparison(left: Term, operator: Operator, right: Term) -> Claim:

@@ -234,6 +234,13 @@ def contradiction(context: Context, claim: Claim, branch: Branch) -> Fact:
     return _conclude(context, claim, branch[1])
 
 
+def nonzero(context: Context, unequal: Fact, equal: Fact) -> Fact:
+    """From `p != 0` and `p = 0`, conclude `0 > 0`."""
+    if _use(context, unequal, "!=") != _use(context, equal, "="):
+        raise RuleError("the two facts are about different terms")
+    return _conclude(context, ABSURD, unequal, equal)
+
+
 def sign_cases(term: Term) -> list[Claim]:
     """Return the three signs that a term may have."""
     return [Claim(term, ">"), Claim(term, "="), Claim(-term, ">")]

@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 import highspy
 import numpy as np
 from flint import fmpq, fmpq_mat
-from numpy.typing import NDArray
 
 from exactfair.progress import Deadline
 from exactfair.search.simplex import Vector, exact_combination
@@ -49,10 +48,12 @@ def find_combination(
     equalities: Sequence[Row[Column]] = (),
     *,
     deadline: Deadline | None = None,
+    delicate: bool = True,
 ) -> Combination | None:
     """Return multipliers under which the rows add up to exactly `target`, using few rows.
 
     `None` means that none were found before the deadline. It is not a proof that none exist.
+    Unless the rows are `delicate`, floats are believed when they find none.
 
     >>> find_combination({"x": 1}, [{"x": 3, "y": 1}], [{"y": 2}])
     Combination(inequalities={0: Fraction(1, 3)}, equalities={0: Fraction(-1, 6)})
@@ -60,7 +61,7 @@ def find_combination(
     True
     """
     program = _Program(target, inequalities, equalities)
-    found = _solve(program, deadline or Deadline())
+    found = _solve(program, deadline or Deadline(), delicate)
     if found is None:
         return None
     positive: dict[int, Fraction] = {}
@@ -73,34 +74,6 @@ def find_combination(
             equality = (at - len(inequalities)) // 2
             free[equality] = free.get(equality, 0) + multiplier
     return Combination(positive, {at: value for at, value in free.items() if value})
-
-
-def shortfall(
-    target: Row[Column],
-    inequalities: Sequence[Row[Column]],
-    equalities: Sequence[Row[Column]],
-    filler: Row[Column],
-    *,
-    deadline: Deadline | None = None,
-) -> tuple[float, dict[Column, float]] | None:
-    """Return, in floats, how much of `filler` the target lacks to be a combination, and why.
-
-    The amount is relative to the largest coefficients of both. The reason is a point at which all
-    rows hold and the target is least. `None` means that no amount was found to be enough.
-
-    >>> shortfall({"x": -1, "y": 1}, [{"x": -1, "y": 2}, {"x": 1}], [], {"y": 1})
-    (1.0, {'y': 1.0, 'x': 2.0})
-    """
-    negated = {column: -value for column, value in filler.items()}
-    program = _Program(target, [negated, *inequalities], equalities)
-    costs = np.zeros(len(program.rows))
-    costs[0] = 1
-    solver = _FloatSolver(program, costs, deadline or Deadline())
-    solution = solver.solve(program.target, {})
-    if solution is None:
-        return None
-    prices = solver.highs.getSolution().row_dual
-    return solution.get(0, 0.0), {column: -prices[at] for column, at in program.columns.items()}
 
 
 def add_rows(terms: Iterable[tuple[Fraction | int, Row[Column]]]) -> dict[Column, Fraction]:
@@ -165,7 +138,7 @@ class _Program:
 class _FloatSolver:
     """One HiGHS model, solved for changing targets and lower bounds."""
 
-    def __init__(self, program: _Program, costs: NDArray[np.float64], deadline: Deadline) -> None:
+    def __init__(self, program: _Program, deadline: Deadline) -> None:
         rows, self.size, self.deadline = program.rows, len(program.columns), deadline
         self.highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self.highs.setOptionValue("output_flag", False)
@@ -174,7 +147,7 @@ class _FloatSolver:
             self.highs.setOptionValue("solver", "ipm")
         self.model = highspy.HighsLp()
         self.model.num_col_, self.model.num_row_ = len(rows), self.size
-        self.model.col_cost_ = costs
+        self.model.col_cost_ = np.ones(len(rows))
         self.model.col_upper_ = [highspy.kHighsInf] * len(rows)
         matrix = self.model.a_matrix_
         matrix.start_ = list(accumulate(map(len, rows), initial=0))
@@ -198,12 +171,12 @@ class _FloatSolver:
         return {at: value for at, value in enumerate(values) if abs(value) > _NOISE}
 
 
-def _solve(program: _Program, deadline: Deadline) -> dict[int, Fraction] | None:
+def _solve(program: _Program, deadline: Deadline, delicate: bool) -> dict[int, Fraction] | None:
     if not program.target:
         return {}
     if program.out_of_reach:
         return None
-    solver = _FloatSolver(program, np.ones(len(program.rows)), deadline)
+    solver = _FloatSolver(program, deadline)
     multipliers: dict[int, Fraction] = {}
     residue = program.residue(multipliers)
     for _ in range(_REFINEMENTS):
@@ -213,7 +186,7 @@ def _solve(program: _Program, deadline: Deadline) -> dict[int, Fraction] | None:
             {at: -float(min(v * zoom, _LARGEST_CORRECTION)) for at, v in multipliers.items()},
         )
         if correction is None:
-            if sum(program.uneven.values()) <= _TRUSTED_BITS:
+            if not delicate or sum(program.uneven.values()) <= _TRUSTED_BITS:
                 return None
             break
         for at, value in correction.items():

@@ -1,0 +1,205 @@
+"""Why a goal did not follow: what it lacks, and a table that shows it. No verdict depends on this."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+
+from exactfair.checking.general.citations import Asker, Stuck, Support
+from exactfair.checking.general.frames import Refusal
+from exactfair.checking.results import Counterexample
+from exactfair.errors import UndecidedError
+from exactfair.kernel import rules
+from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, information
+from exactfair.language import syntax
+from exactfair.language.printer import to_text
+from exactfair.progress import Deadline
+from exactfair.search.step_counterexamples import find_counterexample
+from exactfair.search.steps import Effort, StepSearch
+
+_SECONDS_PER_SEARCH = 3
+_MOST_VARIABLES = 5
+"""In a goal for which an independence is looked for that would settle it."""
+_FEWEST_NON_SHANNON_VARIABLES = 4
+
+
+class Explainer:
+    """Turns a goal that did not follow into a refusal with a hint and a counterexample."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self._search = StepSearch(Effort.NORMAL)
+
+    def refusal(self, reason: str, stuck: Stuck) -> Refusal:
+        if stuck.goal.sign == "defined":
+            hint = "assume what makes a constant feasible, such as 0 <= r, or give a witness first"
+            return Refusal(reason, hint)
+        frame = stuck.support.frame
+        stuck = replace(stuck, support=replace(stuck.support, frame=frame.inside(frame.context)))
+        hint = self._hint(stuck, _missing_citations)
+        counterexample = self._counterexample(stuck, within_hypotheses=not hint)
+        hint = hint or self._hint(stuck, _near_miss) or self._hint(stuck, _missing_independence)
+        if not hint and stuck.may_use_earlier:
+            hint = "prove it in an earlier step, or assume it"
+        elif not hint and not counterexample and _may_be_non_shannon(stuck.goal):
+            hint = "no small table breaks it; if it is true, it may need `take N = copy(...)`"
+        return Refusal(reason, hint, counterexample)
+
+    def _soon(self) -> Deadline:
+        return Deadline(min(self._deadline.remaining, _SECONDS_PER_SEARCH))
+
+    def _hint(self, stuck: Stuck, source: Callable[[Asker, Stuck], str]) -> str:
+        try:
+            return source(Asker(self._search, self._soon()), stuck)
+        except UndecidedError:
+            return ""
+
+    def _counterexample(self, stuck: Stuck, *, within_hypotheses: bool) -> Counterexample | None:
+        """Return a table that meets what is cited, and if it can the open hypotheses too."""
+        frame = stuck.support.frame
+        *_, facts = stuck.support.offers(stuck.goal)
+        facts += frame.earlier_facts() if stuck.may_use_earlier else []
+        cited = dict.fromkeys(fact.claim for fact in facts)
+        assumed = dict.fromkeys(c for outer in frame.context.lineage() for c in outer.hypotheses)
+        choices = [tuple(cited | assumed), tuple(cited)] if within_hypotheses else [tuple(cited)]
+        for claims in dict.fromkeys(choices):
+            found = find_counterexample(stuck.goal, claims, frame.context.variables, self._soon())
+            if found:
+                return Counterexample(*found)
+        return None
+
+
+def _follows(asker: Asker, stuck: Stuck, *more: Support, goal: Claim | None = None) -> bool:
+    supports = (stuck.support, *more)
+    joined = replace(
+        stuck.support,
+        facts=[fact for support in supports for fact in support.facts],
+        lemmas=list(dict.fromkeys(name for support in supports for name in support.lemmas)),
+        for_any=[step for support in supports for step in support.for_any],
+    )
+    return bool(asker.attempt(goal or stuck.goal, joined, earlier=stuck.may_use_earlier))
+
+
+def _needed(asker: Asker, stuck: Stuck, offered: dict[str, Support]) -> list[str]:
+    """Return some of the named supports with which the goal follows, none of them spare."""
+    if not offered or not _follows(asker, stuck, *offered.values()):
+        return []
+    used = next(reversed(asker.answers)).uses
+    needed = {
+        name: support
+        for name, support in offered.items()
+        if not support.facts or any(fact.claim in used for fact in support.facts)
+    }
+    for name, support in (offered | needed).items():
+        if name in needed and _follows(asker, stuck, support):
+            return [name]
+    for name in list(needed):
+        if _follows(asker, stuck, *(needed[other] for other in needed if other != name)):
+            del needed[name]
+    return list(needed)
+
+
+def _missing_citations(asker: Asker, stuck: Stuck) -> str:
+    for citations in _candidates(stuck):
+        offered = {}
+        for citation in citations:
+            with suppress(Refusal, UndecidedError):
+                support = asker.gather(stuck.support.frame, [citation], [])
+                if not any(fact.gaps for fact in support.facts):
+                    offered[to_text(citation)] = support
+        if needed := _needed(asker, stuck, offered):
+            return f"it follows if you also cite {', '.join(needed)}"
+    return ""
+
+
+def _candidates(stuck: Stuck) -> Iterator[list[syntax.Citation]]:
+    """Yield ever longer lists of citations. None brings in a logarithm or a sup of its own."""
+    frame = stuck.support.frame
+    stated = [stuck.goal, *(fact.claim for fact in stuck.support.facts)]
+    atoms = _functions(stated)
+    variables = frozenset[str]().union(*(claim.term.variables for claim in stated))
+
+    def relevant(claims: Sequence[Claim]) -> bool:
+        return bool(claims) and all(a in atoms or a.kind == "quotient" for a in _functions(claims))
+
+    labels = {
+        label: [fact.claim for fact in facts or ()]
+        for label, facts in reversed(frame.labels.items())
+    }
+    labels = {} if stuck.may_use_earlier else {n: c for n, c in labels.items() if relevant(c)}
+    near = [n for n, claims in labels.items() if all(c.term.variables <= variables for c in claims)]
+    local: list[syntax.Citation] = [syntax.Cite(name) for name in labels]
+    lemmas = [
+        syntax.CiteLemma(frame.context.lemma_of(name).name, name)
+        for name, conditions in frame.takes.items()
+        if conditions is not None and name not in stuck.support.lemmas
+    ]
+    theorems = [
+        syntax.Cite(name)
+        for name, found in frame.exported.items()
+        if found and name not in frame.labels and found.arbitrary is None
+        if _functions(claims := found.theorem.conclusions[: found.stated]) <= atoms
+        if _functions(claims) or not found.assumptions
+    ]
+    yield [syntax.Cite(name) for name in near]
+    yield from ([lemma] for lemma in lemmas if lemma.variable in variables)
+    if theorems:
+        yield [*(syntax.Cite(name) for name in near), *theorems]
+    if len(local) > len(near) or lemmas:
+        yield [*local, *lemmas]
+
+
+def _functions(claims: Sequence[Claim]) -> set[Atom]:
+    atoms = (atom for claim in claims for atom in claim.term.nested_atoms())
+    return {atom for atom in atoms if atom.kind not in ("H", "param")}
+
+
+def _near_miss(asker: Asker, stuck: Stuck) -> str:
+    term, sign = stuck.goal
+    if stuck.may_use_earlier:
+        return ""
+    above = sign != ">=" and _follows(asker, stuck, goal=Claim(term, ">="))
+    if sign == ">" and above:
+        return "it follows if equality is allowed"
+    if sign == "=" and (above or _follows(asker, stuck, goal=Claim(-term, ">="))):
+        lacking = _missing_independence(asker, stuck)
+        return f"only {'>=' if above else '<='} follows" + (f"; {lacking}" if lacking else "")
+    if sign != "=" and _follows(asker, stuck, goal=Claim(-term, ">=")):
+        return "the opposite inequality follows"
+    return ""
+
+
+def _missing_independence(asker: Asker, stuck: Stuck) -> str:
+    """Name one or two of Shannon's elemental terms whose vanishing would settle the goal."""
+    frame = stuck.support.frame
+    names = tuple(name for name in frame.context.variables if name in stuck.goal.term.variables)
+    if stuck.may_use_earlier or len(names) > _MOST_VARIABLES:
+        return ""
+    offered = {
+        f"{text} = 0": Support(frame, [rules.gap(frame.context, claim, text)])
+        for text, claim in _vanishing(names)
+    }
+    needed = _needed(asker, stuck, offered)
+    if not 0 < len(needed) <= 2 or _follows(
+        asker, stuck, *map(offered.__getitem__, needed), goal=ABSURD
+    ):
+        return ""
+    return f"it would follow from {' and '.join(needed)}"
+
+
+def _vanishing(names: Names) -> Iterator[tuple[str, Claim]]:
+    for name in names:
+        rest = tuple(other for other in names if other != name)
+        yield (
+            to_text(syntax.Entropy((name,), rest)),
+            Claim(-information([name], [name], rest), ">="),
+        )
+    for a, b in combinations(names, 2):
+        rest = tuple(other for other in names if other not in (a, b))
+        for given in (c for size in range(len(rest) + 1) for c in combinations(rest, size)):
+            text = to_text(syntax.Information(((a,), (b,)), given))
+            yield text, Claim(-information([a], [b], given), ">=")
+
+
+def _may_be_non_shannon(goal: Claim) -> bool:
+    return not _functions([goal]) and len(goal.term.variables) >= _FEWEST_NON_SHANNON_VARIABLES

@@ -1,0 +1,254 @@
+"""Sums of products of known facts and Shannon's inequalities, found by one linear program.
+
+Every monomial is a column. All the choice lies in which products to offer as rows. It goes by the
+shape of a monomial, which is the monomial with every entropy read as the same letter.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
+from functools import cache
+from itertools import combinations, combinations_with_replacement
+from typing import NamedTuple
+
+from exactfair.errors import UndecidedError
+from exactfair.kernel.inference import Inference
+from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, Rational, Term, constant
+from exactfair.limits import MAX_STEP_VARIABLES
+from exactfair.progress import Deadline
+from exactfair.search.lp import find_combination
+
+Known = Mapping[Claim, Inference]
+"""Claims, each with the inference that gives it."""
+
+_Key = tuple[int, ...]
+"""A sorted monomial. An entropy is the bit mask of its variables, and other atoms are negative."""
+_Row = dict[_Key, Rational]
+
+_STRICT: _Key = (0,)
+"""A column that adds up the weights of the strict inequalities."""
+_MOST_PRODUCTS = 4_000
+_MOST_ROWS = 12_000
+_MOST_GROUPS_SQUARED = 4
+_SMALL_BITS = 6
+_TRUSTED_BITS = 16
+"""Floats are believed that nothing follows, while the large coefficients take this many bits."""
+
+
+class Reach(IntEnum):
+    """Which products are offered. Each reach includes those before it."""
+
+    FACTS = 0
+    """Those that bring no new shape, of facts alone."""
+    SHANNON = 1
+    """Those that bring no new shape."""
+    RELATED = 2
+    """Those with a shape of two factors or more that already occurs."""
+    ALL = 3
+    """All those of two factors, or of as many as occur."""
+
+
+class _Inequality(NamedTuple):
+    row: _Row
+    strict: bool
+    factors: tuple[Inference | tuple[int, int, int], ...]
+    """Known facts, and the masks of Shannon's `I(A;B|C) >= 0`."""
+
+
+class Products:
+    """The linear programs for one set of known claims."""
+
+    def __init__(self, known: Known) -> None:
+        atoms = list(dict.fromkeys(atom for claim in known for atom in claim.term.atoms))
+        self.groups = _groups([atom.names for atom in atoms if atom.kind == "H"])
+        self.ids = {atom: self._id(atom, position) for position, atom in enumerate(atoms)}
+        self.atoms = {number: atom for atom, number in self.ids.items()}
+        self.equations: list[tuple[_Row, Inference]] = []
+        self.inequalities: list[_Inequality] = []
+        monomials: dict[_Key, None] = {}
+        for claim, inference in known.items():
+            row = self._row(claim.term)
+            monomials.update(dict.fromkeys(row))
+            if claim.sign == "=" and row:
+                self.equations.append((row, inference))
+            elif claim.sign == ">" or (claim.sign == ">=" and row):
+                self.inequalities.append(_Inequality(row, claim.sign == ">", (inference,)))
+        self.degree = max(map(len, monomials), default=0)
+        self.cofactors = list(dict.fromkeys(part for key in monomials for part in _divisors(key)))
+        self.shapes = {_shape(key) for key in (*monomials, *self.cofactors) if len(key) > 1}
+        self.rows_tried = 0
+        self._delicate = sum(_spread(claim.term) for claim in known) > _TRUSTED_BITS
+        self._sizes_tried: set[tuple[int, int]] = set()
+        self._refutations: dict[Reach, Inference | None] = {}
+        self._equation: list[Inference | None] = []
+
+    def refute(self, reach: Reach, deadline: Deadline) -> Inference | None:
+        """Return an inference of `0 > 0`."""
+        if reach not in self._refutations:
+            one = _Inequality({(): 1}, True, ())
+            self._refutations[reach] = self._solve(ABSURD, [one], reach, deadline)
+        return self._refutations[reach]
+
+    def equate(self, term: Term, deadline: Deadline) -> Inference | None:
+        """Return an inference of `term = 0` from equations alone. Its atoms must all be known."""
+        if not self._equation:
+            self._equation.append(self._solve(Claim(term, "="), [], Reach.FACTS, deadline))
+        return self._equation[0]
+
+    def _solve(
+        self, goal: Claim, inequalities: list[_Inequality], reach: Reach, deadline: Deadline
+    ) -> Inference | None:
+        equations = list(self._equations(reach))
+        if goal.sign != "=":
+            inequalities += self._inequalities(reach)
+        sizes = (len(inequalities), len(equations))
+        if sizes in self._sizes_tried or (reach > Reach.SHANNON and sum(sizes) > _MOST_ROWS):
+            return None
+        self._sizes_tried.add(sizes)
+        self.rows_tried += sum(sizes)
+        found = find_combination(
+            self._row(goal.term) if goal.sign == "=" else {_STRICT: 1},
+            [{**row, _STRICT: 1} if strict else row for row, strict, _ in inequalities],
+            [row for row, _, _ in equations],
+            deadline=deadline,
+            delicate=self._delicate,
+        )
+        if found is None:
+            return None
+        weights: dict[Inference, Term] = {}
+        for at, weight in found.inequalities.items():
+            weights[self._inference(inequalities[at])] = constant(weight)
+        for at, weight in found.equalities.items():
+            _, key, inference = equations[at]
+            monomial = tuple(sorted(self.atoms[number] for number in key))
+            weights[inference] = weights.get(inference, Term()) + Term([(monomial, weight)])
+        return Inference("combine", tuple(weights), goal, tuple(weights.values()))
+
+    def _equations(self, reach: Reach) -> Iterator[tuple[_Row, _Key, Inference]]:
+        """Yield each equation, and its products with monomials."""
+        singles = [(number,) for number in self.atoms] if reach >= Reach.RELATED else []
+        multipliers = dict.fromkeys([*self.cofactors, *singles])
+        for row, inference in self.equations:
+            yield row, (), inference
+            wanted = cache(lambda shape, row=row: self._wanted(row, [shape], reach))
+            for key in multipliers:
+                if wanted(_shape(key)):
+                    yield _times(row, {key: 1}), key, inference
+
+    def _inequalities(self, reach: Reach) -> list[_Inequality]:
+        """Return the known inequalities, Shannon's, and their products."""
+        products = list(self.inequalities)
+        layer = list(enumerate(self.inequalities))
+        for _ in range(1, max(self.degree, 2 if reach is Reach.ALL else 1)):
+            layer = [
+                (at, _multiplied(shorter, last))
+                for start, shorter in layer[:_MOST_PRODUCTS]
+                for at, last in enumerate(self.inequalities[start:], start)
+                if self._wanted(shorter.row, last.row, reach)
+            ]
+            products += [product for _, product in layer]
+        if reach is Reach.FACTS or not self.groups:
+            return products
+        if len(self.groups) > MAX_STEP_VARIABLES:
+            raise UndecidedError(
+                f"the step involves {len(self.groups)} variables, and the limit for one step is "
+                f"{MAX_STEP_VARIABLES}; split it into smaller steps"
+            )
+        shannon = _elemental(len(self.groups))
+        multipliers = [product for product in products if self._wanted(product.row, [(1,)], reach)]
+        if reach > Reach.SHANNON and len(multipliers) * len(shannon) > _MOST_ROWS:
+            multipliers = []
+        products += [*shannon, *(_multiplied(a, b) for a in multipliers for b in shannon)]
+        if len(self.groups) <= _MOST_GROUPS_SQUARED and self._wanted([(1,)], [(1,)], reach):
+            products += [_multiplied(*pair) for pair in combinations_with_replacement(shannon, 2)]
+        return products
+
+    def _wanted(self, left: Iterable[_Key], right: Iterable[_Key], reach: Reach) -> bool:
+        """Return whether the product of two polynomials, given by their monomials, is in reach."""
+        pairs = ((a, b) for b in set(map(_shape, right)) for a in set(map(_shape, left)))
+        shapes = {tuple(sorted(a + b)) for a, b in pairs if a and b}
+        if not shapes or reach is Reach.ALL:
+            return bool(shapes) and max(map(len, shapes)) <= self.degree + 1
+        return shapes <= self.shapes if reach <= Reach.SHANNON else bool(shapes & self.shapes)
+
+    def _id(self, atom: Atom, position: int) -> int:
+        if atom.kind != "H":
+            return -1 - position
+        return sum(1 << at for at, group in enumerate(self.groups) if group[0] in atom.names)
+
+    def _row(self, term: Term) -> _Row:
+        return {
+            tuple(sorted(self.ids[atom] for atom in monomial)): coefficient
+            for monomial, coefficient in term.summands
+        }
+
+    def _inference(self, inequality: _Inequality) -> Inference:
+        factors = tuple(
+            factor
+            if isinstance(factor, Inference)
+            else Inference("shannon", names=tuple(map(self._names, factor)))
+            for factor in inequality.factors
+        )
+        return factors[0] if len(factors) == 1 else Inference("multiply", factors)
+
+    def _names(self, mask: int) -> Names:
+        chosen = (group for at, group in enumerate(self.groups) if mask >> at & 1)
+        return tuple(sorted(name for group in chosen for name in group))
+
+
+def _groups(sets: Sequence[Names]) -> list[Names]:
+    """Return the variables, with those that only ever occur together joined into one."""
+    groups: dict[tuple[bool, ...], Names] = {}
+    for name in sorted({name for names in sets for name in names}):
+        occurrences = tuple(name in names for names in sets)
+        groups[occurrences] = (*groups.get(occurrences, ()), name)
+    return list(groups.values())
+
+
+@cache
+def _elemental(count: int) -> tuple[_Inequality, ...]:
+    """Return `H(X|rest) >= 0` and `I(X;Y|K) >= 0`, of which Shannon's inequalities are sums."""
+    everything = (1 << count) - 1
+    bits = [1 << at for at in range(count)]
+    triples = [(bit, bit, everything ^ bit) for bit in bits]
+    for a, b in combinations(bits, 2):
+        triples += [(a, b, c) for c in range(everything + 1) if not c & (a | b)]
+    rows = []
+    for a, b, c in triples:
+        signed = {a | c: 1, c: -1} if a == b else {a | c: 1, b | c: 1, a | b | c: -1, c: -1}
+        row: _Row = {(mask,): sign for mask, sign in signed.items() if mask}
+        rows.append(_Inequality(row, False, ((a, b, c),)))
+    return tuple(rows)
+
+
+def _spread(term: Term) -> int:
+    """Return the bits in the longest coefficient of a term, or 0 if all are small."""
+    bits = max((abs(c.numerator * c.denominator).bit_length() for _, c in term.summands), default=0)
+    return bits if bits > _SMALL_BITS else 0
+
+
+def _shape(key: _Key) -> _Key:
+    return tuple(number if number < 0 else 1 for number in key)
+
+
+def _divisors(key: _Key) -> Iterator[_Key]:
+    """Yield the monomials that properly divide one, by what is left after dropping factors."""
+    layer = {key: None}
+    for _ in range(1, len(key)):
+        layer = {part[:at] + part[at + 1 :]: None for part in layer for at in range(len(part))}
+        yield from layer
+        if len(layer) > _MOST_PRODUCTS:
+            return
+
+
+def _times(left: _Row, right: _Row) -> _Row:
+    row: _Row = {}
+    for a, x in left.items():
+        for b, y in right.items():
+            key = tuple(sorted(a + b))
+            row[key] = row.get(key, 0) + x * y
+    return row
+
+
+def _multiplied(left: _Inequality, right: _Inequality) -> _Inequality:
+    strict = left.strict and right.strict
+    return _Inequality(_times(left.row, right.row), strict, left.factors + right.factors)

@@ -1,0 +1,262 @@
+"""The search for one step of a proof. It is not trusted: it returns data for the kernel to follow.
+
+An inequality is proved by refuting its negation. That makes strict inequalities, and cancelling a
+positive factor, the same linear program as everything else.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from functools import cache, partial
+
+from exactfair.errors import UndecidedError
+from exactfair.kernel import rules
+from exactfair.kernel.inference import Inference, Question, given
+from exactfair.kernel.terms import (
+    ABSURD,
+    ONE,
+    Atom,
+    Claim,
+    Term,
+    term_of,
+)
+from exactfair.limits import MAX_STEP_ROWS
+from exactfair.progress import Deadline
+from exactfair.search import step_atoms
+from exactfair.search.step_atoms import atoms_in, known_case, signs_of, with_definitions
+from exactfair.search.step_products import Known, Products, Reach
+
+_ROWS_PER_PROGRAM = 100
+"""What setting up a linear program costs, counted in rows."""
+
+
+class Effort(IntEnum):
+    """How far a search goes. The smaller goals of each effort are tried with the one before it."""
+
+    QUICK = 0
+    """Products that bring no new shape, and only the splits that a min or max plainly needs."""
+    NORMAL = 1
+    """Also facts about logarithms and other atoms, related products, and every split."""
+    FULL = 2
+    """Also all products."""
+
+
+class StepSearch:
+    """Answers questions and remembers the answers, so one search may serve many checks."""
+
+    def __init__(self, most: Effort = Effort.FULL) -> None:
+        self._efforts = list(Effort)[: most + 1]
+        self._answers: dict[tuple[Question, Effort], Inference | None] = {}
+
+    def answer(self, question: Question, deadline: Deadline) -> Inference | None:
+        """Return an inference of the goal, or None if the search ends without one.
+
+        It raises `UndecidedError` if it has to stop early.
+
+        >>> from exactfair.kernel.terms import entropy, information
+        >>> goal = Claim(entropy("X") - information("X", "Y"), ">=")
+        >>> StepSearch().answer(Question(goal), Deadline()).rule
+        'contradiction'
+        """
+        attempt = _Attempt(question, deadline)
+        asked = [
+            replace(question, cited=question.cited + extra, background=())
+            for extra in _widening(question)
+        ]
+        for effort in self._efforts:
+            for narrowed in asked:
+                if (narrowed, effort) not in self._answers:
+                    known = {claim: given(claim) for claim in narrowed.cited}
+                    found = attempt.prove(question.goal, known, effort, question.cases)
+                    self._answers[narrowed, effort] = found
+                if found := self._answers[narrowed, effort]:
+                    return found
+        return None
+
+
+class _Attempt:
+    """The search for one goal, with its allowance of time and of rows."""
+
+    def __init__(self, question: Question, deadline: Deadline) -> None:
+        self.question = question
+        self.deadline = deadline
+        self.rows = 0
+        self._programs: dict[object, Products] = {}
+
+    def prove(
+        self, goal: Claim, known: Known, effort: Effort, cases: Sequence[Term] = ()
+    ) -> Inference | None:
+        if goal in known:
+            return known[goal]
+        if goal.sign == "defined":
+            prove = partial(self.prove, effort=effort, cases=cases)
+            return step_atoms.defined(goal.term.atoms[0], known, self.question.witnesses, prove)
+        if evident := _evident(goal, known):
+            return evident
+        if goal.sign == "=":
+            return self._equation(goal, known, effort, cases)
+        if goal == ABSURD:
+            return self._refute(known, effort, cases)
+        negation = rules.negation(goal)
+        absurd = self._refute({negation: given(negation), **known}, effort, cases)
+        return absurd and Inference("contradiction", (absurd,), goal)
+
+    def _equation(
+        self, goal: Claim, known: Known, effort: Effort, cases: Sequence[Term]
+    ) -> Inference | None:
+        # Only the equations are used, but the goal must be there for its atoms and shapes.
+        products = self._products({**known, Claim(goal.term, "!="): given(goal)})
+        if found := products.equate(goal.term, self.deadline):
+            return found
+        above = self.prove(Claim(goal.term, ">="), known, effort, cases)
+        below = above and self.prove(Claim(-goal.term, ">="), known, effort, cases)
+        return Inference("antisymmetry", (above, below)) if above and below else None
+
+    def _refute(self, known: Known, effort: Effort, cases: Sequence[Term]) -> Inference | None:
+        """Return an inference of `0 > 0`, trying what is cheap first."""
+        if found := self._combine(known, Reach.SHANNON):
+            return found
+        if cases:
+            return _split_sign(cases[0], known, lambda case: self._refute(case, effort, cases[1:]))
+        derived = self._derived(with_definitions(known), Effort(effort - 1)) if effort else {}
+        return self._split({**known, **derived}, effort, derived)
+
+    def _derived(self, known: Known, effort: Effort) -> Known:
+        """Return the facts about atoms that rest on smaller goals."""
+        derived: dict[Claim, Inference] = {}
+
+        @cache
+        def prove(goal: Claim, nearby: bool = False) -> Inference | None:
+            if goal in self.question.domains:
+                return given(goal)
+            if goal.term.rational is not None:
+                return _evident(goal, {})
+            inner = {*goal.term.nested_atoms()}
+            usable = {
+                claim: inference
+                for claim, inference in {**known, **derived}.items()
+                if inner.issuperset(atoms_in([claim], "log2", "sup"))
+                and (_is_about(claim, goal) or not nearby)
+            }
+            return self.prove(goal, usable, effort)
+
+        derived.update(step_atoms.multiplier_ranges(known, partial(prove, nearby=True)))
+        for source in (step_atoms.coin_entropies, step_atoms.congruences, step_atoms.logarithms):
+            derived.update(source(known, prove))
+        return {claim: inference for claim, inference in derived.items() if claim not in known}
+
+    def _split(self, known: Known, effort: Effort, aside: Known) -> Inference | None:
+        """Refute, by cases on one min, max or quotient after another.
+
+        No split loses anything, so the first case that cannot be refuted ends the search.
+        """
+        if found := self._combine(known, Reach.RELATED if effort else Reach.SHANNON):
+            return found
+        atom = _next_split(known, aside, urgent=not effort)
+        if atom is None:
+            return self._combine(known, Reach.ALL) if effort is Effort.FULL else None
+        refute = partial(self._split, effort=effort, aside=aside)
+        if atom.kind == "quotient":
+            return _split_sign(atom.arguments[1], known, refute)
+        split = Inference("split_extremum", terms=(term_of(atom),))
+        return _by_cases(split, rules.extremum_cases(atom), known, refute)
+
+    def _combine(self, known: Known, furthest: Reach) -> Inference | None:
+        for claim in self.question.domains:
+            if claim.sign == "!=" and (zero := known.get(Claim(claim.term, "="))):
+                return Inference("nonzero", (given(claim), zero))
+        products = self._products(with_definitions(known))
+        for reach in list(Reach)[: furthest + 1]:
+            before = products.rows_tried
+            if found := products.refute(reach, self.deadline):
+                return found
+            self.rows += products.rows_tried - before + _ROWS_PER_PROGRAM
+            if self.deadline.passed:
+                raise UndecidedError("the time limit was reached")
+            if self.rows > MAX_STEP_ROWS:
+                raise UndecidedError(
+                    f"the search for one step is limited to {MAX_STEP_ROWS:,} rows of linear "
+                    "programs; split it into smaller steps"
+                )
+        return None
+
+    def _products(self, known: Known) -> Products:
+        key = tuple((claim, inference.givens) for claim, inference in known.items())
+        if key not in self._programs:
+            self._programs[key] = Products(known)
+        return self._programs[key]
+
+
+def _widening(question: Question) -> list[tuple[Claim, ...]]:
+    """Return ever more of the background: what is about the goal, what adds entropies, and all."""
+    goal, background = question.goal, question.background
+    nearby = tuple(claim for claim in background if _is_about(claim, goal))
+    plain = tuple(claim for claim in background if _within_atoms(claim, goal))
+    return list(dict.fromkeys([nearby, plain, background]))
+
+
+def _evident(goal: Claim, known: Known) -> Inference | None:
+    """Return the inference of a true comparison of numbers, or of a known claim restated."""
+    number = goal.term.rational
+    if number == 0 and goal.sign in ("=", ">="):
+        return Inference("combine", (), goal)
+    if number is not None and number > 0 and goal.sign in (">", ">="):
+        return Inference("combine", (Inference("multiply"),), goal, (goal.term,))
+    if goal.sign in ("=", ">="):
+        for weight in (ONE, -ONE):
+            if equation := known.get(Claim(weight * goal.term, "=")):
+                return Inference("combine", (equation,), goal, (weight,))
+    return None
+
+
+def _is_about(claim: Claim, goal: Claim) -> bool:
+    """Return whether a claim brings in nothing but parameters and the goal's own entropies."""
+    return _within_atoms(claim, goal) and claim.term.variables <= goal.term.variables
+
+
+def _within_atoms(claim: Claim, goal: Claim) -> bool:
+    """Return whether a claim brings in nothing but parameters and entropies."""
+    others = atoms_in([claim], "quotient", "log2", "min", "max", "h", "sup")
+    return not others or {*goal.term.nested_atoms()}.issuperset(others)
+
+
+def _next_split(known: Known, aside: Known, *, urgent: bool) -> Atom | None:
+    """Choose an atom to split on: first a min or max whose bounds point the wrong way."""
+    open_atoms = [
+        atom
+        for atom in atoms_in(with_definitions(known), "min", "max", "quotient")
+        if not (
+            known_case(known, atom.arguments[1])
+            if atom.kind == "quotient"
+            else any(case in known for case in rules.extremum_cases(atom))
+        )
+    ]
+    stated = [claim for claim in known if claim not in aside]
+
+    def urgency(atom: Atom) -> int:
+        signs = signs_of(stated, atom)
+        if atom.kind == "quotient":
+            return 2 if signs else 1
+        lacking = -1 if atom.kind == "min" else 1
+        return 4 if signs == {lacking} else 3 if lacking in signs else 0
+
+    candidates = (atom for atom in open_atoms if not urgent or urgency(atom) >= 3)
+    return max(candidates, key=urgency, default=None)
+
+
+def _split_sign(
+    term: Term, known: Known, refute: Callable[[Known], Inference | None]
+) -> Inference | None:
+    return _by_cases(Inference("split_sign", terms=(term,)), rules.sign_cases(term), known, refute)
+
+
+def _by_cases(
+    split: Inference, cases: list[Claim], known: Known, refute: Callable[[Known], Inference | None]
+) -> Inference | None:
+    branches = []
+    for case in cases:
+        branch = refute({**known, case: given(case)})
+        if branch is None or case not in branch.givens:
+            return branch  # A refutation that did not need its case needs no split.
+        branches.append(branch)
+    return Inference(split.rule, tuple(branches), terms=split.terms)
