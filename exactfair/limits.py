@@ -76,3 +76,7 @@ MAX_STAGE_CELLS = 2_000_000
 """Cells in any one table that a construction lists, to build a variable or to measure it."""
 MAX_DECIMALS = 12
 """Decimal places in a worked example or a report."""
+MAX_COUNTEREXAMPLE_ATOMS = 1 << 17
+"""Atoms in a counterexample that a search builds."""
+MAX_COPIES = 16
+"""Copy-lemma steps in the proof of one statement."""

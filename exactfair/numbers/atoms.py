@@ -146,6 +146,14 @@ class EntropyTerm(Function):
         return arb(1).union(-top * Logarithm.on_balls(top)).union(arb(0))
 
 
+class BinaryEntropy(Function):
+    """h(x) for x in [0, 1]. It is kept whole only so that closed forms can show it."""
+
+    @staticmethod
+    def on_balls(*balls: arb) -> arb:
+        return EntropyTerm.on_balls(balls[0]) + EntropyTerm.on_balls(1 - balls[0])
+
+
 class Minimum(Function):
     """The least of the arguments."""
 

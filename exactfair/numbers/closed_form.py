@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from exactfair.numbers import atoms
 from exactfair.numbers.atoms import Atom
 from exactfair.numbers.normal import canonical_log_sum, is_log_sum
+from exactfair.numbers.polynomials import Polynomial, as_polynomial
 from exactfair.numbers.rational import fraction_text
 
 if TYPE_CHECKING:
@@ -51,6 +53,9 @@ class Notation:
         return f"(({dividend})/({divisor}) else ({fallback}))"
 
     def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
+        if size.denominator > 1 and factors and not any("log2" in factor for factor in factors):
+            divisors = (fraction_text(size.denominator), *divisors)  # p/2 rather than 1/2*p.
+            size = Fraction(size.numerator)
         leading = [fraction_text(size)] if size != 1 or not factors else []
         return "/".join(["*".join([*leading, *factors]), *divisors])
 
@@ -85,10 +90,12 @@ class _Latex(Notation):
         return " ".join(factors if size == 1 and factors else [leading, *factors])
 
 
+_MOST_FACTORED_TERMS = 200
 TEXT = Notation()
 LATEX = _Latex()
 _FUNCTION_NAMES: dict[type[Atom], str] = {
     atoms.Logarithm: "log2",
+    atoms.BinaryEntropy: "h",
     atoms.Minimum: "min",
     atoms.Maximum: "max",
 }
@@ -115,6 +122,8 @@ def _join(terms: list[Term], notation: Notation) -> str:
 def _terms(value: Value, notation: Notation) -> list[Term]:
     if not is_log_sum(value) and (number := value.rational()) is not None:
         return [Term(number)] if number else []
+    if value.parameters:
+        return _terms_with_parameters(value, notation)
     # Terms that differ only in one log-sum are written as one, with those log-sums added up.
     groups: dict[Monomial, list[tuple[Atom | None, Fraction]]] = defaultdict(list)
     for monomial, coefficient in value.terms.items():
@@ -132,6 +141,71 @@ def _terms(value: Value, notation: Notation) -> list[Term]:
     return terms
 
 
+def _terms_with_parameters(value: Value, notation: Notation) -> list[Term]:
+    """Write each product of functions once, behind its coefficient."""
+    groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = defaultdict(list)
+    for monomial, coefficient in value.terms.items():
+        functions = tuple(f for f in monomial if f[0].arguments and f[0].parameters)
+        rest = tuple(factor for factor in monomial if factor not in functions)
+        groups[functions].append((rest, coefficient))
+    terms = _coefficient_terms(value.from_terms(groups.pop((), [])), notation)
+    others = []
+    for functions, parts in groups.items():
+        if coefficient_terms := _coefficient_terms(value.from_terms(parts), notation):
+            written = (_raised(_atom_term(a, notation), power, notation) for a, power in functions)
+            product = math.prod(sorted(written, key=_order), start=Term(Fraction(1)))
+            others.append((_order(product), _as_factor(coefficient_terms, notation) * product))
+    return terms + [term for _, term in sorted(others, key=lambda entry: entry[0])]
+
+
+def _order(term: Term) -> tuple[int, tuple[str, ...]]:
+    texts = term.factors + term.divisors
+    return sum(map(len, texts)), texts
+
+
+def _coefficient_terms(value: Value, notation: Notation) -> list[Term]:
+    """Write a polynomial in parameters whose coefficients are any numbers."""
+    if (polynomial := as_polynomial(value)) is not None:
+        return _polynomial_terms(polynomial, notation)
+    groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = defaultdict(list)
+    for monomial, coefficient in value.terms.items():
+        free = tuple(factor for factor in monomial if factor[0].parameters)
+        groups[free].append((tuple(f for f in monomial if f not in free), coefficient))
+    terms = _terms(value.from_terms(groups.pop((), [])), notation)
+    for free, parts in groups.items():
+        if numbers := _terms(value.from_terms(parts), notation):
+            (power,) = _coefficient_terms(value.from_terms([(free, Fraction(1))]), notation)
+            terms.append(power * _as_factor(numbers, notation))
+    return terms
+
+
+def _polynomial_terms(polynomial: Polynomial, notation: Notation) -> list[Term]:
+    """Write a polynomial multiplied out or in factors, whichever is shorter."""
+
+    def expanded(polynomial: Polynomial, notation: Notation) -> list[Term]:
+        names = [Term(Fraction(1), (notation.name(name),)) for name in polynomial.names]
+        return [
+            math.prod(
+                (_raised(name, n, notation) for name, n in zip(names, powers, strict=True) if n),
+                start=Term(coefficient),
+            )
+            for powers, coefficient in polynomial.terms
+        ]
+
+    def factored(polynomial: Polynomial, notation: Notation) -> list[Term]:
+        content, factors = polynomial.factors()
+        factors.sort(key=lambda factor: (len(factor[0].terms), factor[0].terms[::-1]))
+        written = (
+            _raised(_as_factor(expanded(f, notation), notation), n, notation) for f, n in factors
+        )
+        return [math.prod(written, start=Term(content))]
+
+    if not 1 < len(polynomial.terms) <= _MOST_FACTORED_TERMS:
+        return expanded(polynomial, notation)
+    shorter = min(factored, expanded, key=lambda form: len(_join(form(polynomial, TEXT), TEXT)))
+    return shorter(polynomial, notation)
+
+
 def _log_terms(parts: list[tuple[Atom | None, Fraction]], notation: Notation) -> list[Term]:
     return [
         Term(coefficient, () if number == 2 else (notation.call("log2", fraction_text(number)),))
@@ -145,10 +219,15 @@ def _as_factor(terms: list[Term], notation: Notation) -> Term:
     return Term(Fraction(1), (notation.bracket(_join(terms, notation)),))
 
 
+def _is_power(text: str) -> bool:
+    return "^" in text and not text.endswith(")")
+
+
 def _raised(term: Term, power: int, notation: Notation) -> Term:
     def each(bases: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(
-            notation.power(notation.bracket(base) if "^" in base else base, power) for base in bases
+            notation.power(notation.bracket(base) if _is_power(base) else base, power)
+            for base in bases
         )
 
     if power == 1:
@@ -159,8 +238,6 @@ def _raised(term: Term, power: int, notation: Notation) -> Term:
 def _atom_term(atom: Atom, notation: Notation) -> Term:
     if isinstance(atom, atoms.LogSum):
         return _as_factor(_log_terms([(atom, Fraction(1))], notation), notation)
-    if isinstance(atom, atoms.Parameter):
-        return Term(Fraction(1), (notation.name(atom.name),))
     arguments = [_terms(argument, notation) for argument in atom.arguments]
     written = [_join(terms, notation) for terms in arguments]
     match atom:

@@ -16,7 +16,8 @@ Coefficients = tuple[int, ...]
 """The coefficient of one logarithm in each of several sums."""
 _Entry = tuple[fmpz, Coefficients]
 
-_WORD_BITS = 64
+WORD_BITS = 64
+"""Integers of at most so many bits are factored into primes."""
 _SMALL_PRIME_LIMIT = 1 << 10
 _SMALL_PRIMES = fmpz(math.lcm(*range(1, _SMALL_PRIME_LIMIT)))
 
@@ -37,7 +38,7 @@ def over_coprime_base(sums: Sequence[Mapping[int, int]]) -> dict[int, Coefficien
                     rows[factor] = [0] * len(sums)
                 rows[factor][position] += power * coefficient
     base = {number: tuple(row) for number, row in sorted(rows.items()) if any(row)}
-    if all(number.bit_length() <= _WORD_BITS for number in base):
+    if all(number.bit_length() <= WORD_BITS for number in base):
         return base
     small = {number: row for number, row in base.items() if number <= _SMALL_PRIME_LIMIT}
     rest = [(fmpz(number), row) for number, row in base.items() if number not in small]
@@ -49,11 +50,11 @@ def _cheap_factors(number: int) -> tuple[tuple[int, int], ...]:
     """Return prime powers and at most one unfactored large cofactor, whose product is `number`."""
     rest = fmpz(number)
     factors = []
-    if rest.bit_length() > _WORD_BITS:
+    if rest.bit_length() > WORD_BITS:
         for prime, _ in rest.gcd(_SMALL_PRIMES).factor():
             rest, power = _divide_out(rest, prime)
             factors.append((int(prime), power))
-    if rest.bit_length() > _WORD_BITS:
+    if rest.bit_length() > WORD_BITS:
         return (*factors, (int(rest), 1))
     return (*factors, *((int(prime), int(power)) for prime, power in rest.factor()))
 

@@ -83,30 +83,39 @@ def decimal_bounds(value: Value, digits: int) -> tuple[str, str]:
         raise InputError("an enclosure needs at least one digit")
     if digits > MAX_SHOWN_DIGITS:
         raise LimitError(f"an enclosure is limited to {MAX_SHOWN_DIGITS:,} digits")
-    down, up = (
-        decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
-        for rounding in (decimal.ROUND_FLOOR, decimal.ROUND_CEILING)
-    )
-
-    def outward(low: Fraction, high: Fraction) -> tuple[decimal.Decimal, decimal.Decimal]:
-        return (
-            down.divide(low.numerator, low.denominator),
-            up.divide(high.numerator, high.denominator),
-        )
-
     ends = None
     number = value.rational() if value.parameters else value.constant
     if number is None:
         for ball in _balls(value, max(_FIRST_BITS, 4 * digits + 64)):
-            ends = outward(*ball_bounds(ball))
+            ends = ball_bounds(ball)
+            low, high = _outward(*ends, digits)
             # Ends further apart than one digit may straddle a decimal that is the exact value.
-            if ends[1] <= up.next_plus(ends[0]) or (number := value.rational()) is not None:
+            if high <= _context(digits, decimal.ROUND_CEILING).next_plus(low):
+                break
+            if (number := value.rational()) is not None:
                 break
     if number is not None:
-        ends = outward(number, number)
+        ends = number, number
     if ends is None:
         raise UndecidedError(f"{MAX_PRECISION_BITS:,} bits do not give a finite enclosure")
-    return _decimal_text(ends[0]), _decimal_text(ends[1])
+    return decimals_outward(*ends, digits)
+
+
+def decimals_outward(low: Fraction, high: Fraction, digits: int) -> tuple[str, str]:
+    """Return `low` rounded down and `high` rounded up to significant digits."""
+    lower, upper = _outward(low, high, digits)
+    return _decimal_text(lower), _decimal_text(upper)
+
+
+def _outward(low: Fraction, high: Fraction, digits: int) -> tuple[decimal.Decimal, decimal.Decimal]:
+    return (
+        _context(digits, decimal.ROUND_FLOOR).divide(low.numerator, low.denominator),
+        _context(digits, decimal.ROUND_CEILING).divide(high.numerator, high.denominator),
+    )
+
+
+def _context(digits: int, rounding: str) -> decimal.Context:
+    return decimal.Context(digits, rounding, decimal.MIN_EMIN, decimal.MAX_EMAX)
 
 
 def _decimal_text(number: decimal.Decimal) -> str:

@@ -50,6 +50,8 @@ def _atom(atom: Atom) -> Any:
             return _log2(first)
         case atoms.EntropyTerm():
             return -first * _log2(first)
+        case atoms.BinaryEntropy():
+            return -first * _log2(first) - (1 - first) * _log2(1 - first)
         case atoms.GuardedQuotient():
             divisor, fallback = others
             vanishes = sympy.Eq(divisor, 0, evaluate=False)

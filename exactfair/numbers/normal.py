@@ -170,12 +170,18 @@ class _Normaliser:
             case atoms.Logarithm():
                 return self._logarithm(forms[0])
             case atoms.EntropyTerm():
-                return self._number(-1) * forms[0] * self._logarithm(forms[0])
+                return self._entropy_term(forms[0])
+            case atoms.BinaryEntropy():
+                rest = self._number(1) + self._number(-1) * forms[0]
+                return self._entropy_term(forms[0]) + self._entropy_term(rest)
             case atoms.Minimum() | atoms.Maximum():
                 return self._generator((type(atom), frozenset(form.key() for form in forms)))
             case atoms.GuardedQuotient():
                 return self._generator((type(atom), *(form.key() for form in forms)))
         return self._generator(atom)
+
+    def _entropy_term(self, form: _Ratio) -> _Ratio:
+        return form if form.top.is_zero() else self._number(-1) * form * self._logarithm(form)
 
     def _logarithm(self, form: _Ratio) -> _Ratio:
         """Split log2|form| over irreducible factors; with absolute values no signs are needed."""

@@ -332,7 +332,9 @@ def entropy_term(probability: Operand) -> Value:
 def binary_entropy(probability: Operand) -> Value:
     """Return h(p), the entropy of a coin with bias p."""
     value = Value(probability)
-    if not value.parameters and not 0 <= value <= 1:
+    if value.parameters and value.rational() is None:
+        return Value.from_atom(atoms.BinaryEntropy(value))
+    if not 0 <= value <= 1:
         raise ValueError("h needs an argument between 0 and 1")
     return entropy_term(value) + entropy_term(1 - value)
 
@@ -377,6 +379,7 @@ MAKERS: dict[type[Atom], Callable[..., Value]] = {
     atoms.Reciprocal: lambda value: 1 / value,
     atoms.Logarithm: log2,
     atoms.EntropyTerm: entropy_term,
+    atoms.BinaryEntropy: binary_entropy,
     atoms.Minimum: minimum,
     atoms.Maximum: maximum,
     atoms.GuardedQuotient: quotient,

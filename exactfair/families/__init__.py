@@ -1,0 +1,1 @@
+"""Tables whose probabilities depend on parameters, and decisions on their whole regions."""

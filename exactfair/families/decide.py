@@ -1,0 +1,238 @@
+"""Decide a relation at every point of a region."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from exactfair.errors import UndecidedError
+from exactfair.families import probes
+from exactfair.families.descriptions import cells_text, point_text
+from exactfair.families.region import SIGNS, Condition, Region, Relation
+from exactfair.families.signs.cells import Cell, TieError, UndefinedError
+from exactfair.families.signs.domains import Cut
+from exactfair.families.signs.line import check_effort
+from exactfair.limits import FAMILY_SECONDS, MAX_REGION_CELLS
+from exactfair.numbers import Value, atoms
+from exactfair.numbers.atoms import Atom
+from exactfair.numbers.normal import atoms_within
+from exactfair.progress import Deadline
+from exactfair.verdict import Verdict
+
+IDENTITY, ENCLOSURE = "symbolic identity", "enclosure"
+
+_MOST_HALVINGS_OF_A_LINE = 8
+_MOST_HALVINGS = 30
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Whether a relation `holds` on a whole region, is `refuted` in it, or is `undecided`."""
+
+    verdict: Verdict
+    decided_by: str = ""
+    """`symbolic identity` or `enclosure`."""
+    point: Mapping[str, Value] | None = None
+    """The counterexample. It is `None` also if the relation fails only at irrational zeros."""
+    where: str = ""
+    """The counterexample in words, or the part of the region that is left undecided."""
+    reason: str = ""
+
+
+def decide(
+    value: Value, relation: Relation, region: Region, deadline: Deadline | None = None
+) -> Decision:
+    """Decide `value relation 0` at every point of a region on which the value is defined.
+
+    >>> from exactfair.numbers import binary_entropy
+    >>> p = Value.parameter("p")
+    >>> unit = Region().given(p, ">=").given(1 - p, ">=")
+    >>> str(decide(binary_entropy(p) - 4 * p * (1 - p), ">=", unit).verdict)
+    'holds'
+    >>> decide(binary_entropy(p) - 1, "<", unit).where
+    'p = 1/2'
+    """
+    claim = Condition(value, relation)
+    if claim.allows(0) and value.is_zero():
+        return Decision(Verdict.HOLDS, IDENTITY)
+    if deadline is None or deadline.remaining == float("inf"):
+        deadline = Deadline(FAMILY_SECONDS)
+    return _Search(claim, region, deadline).run()
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A cell on which to show the claim, at the points that meet the `pending` conditions."""
+
+    cell: Cell
+    pending: tuple[Condition, ...]
+    position: tuple[int, ...]
+    """Which part was taken at each cut. On a line this orders the cells."""
+    halvings: int = 0
+    is_probe: bool = False
+    """Whether it only looks for a counterexample, in a cell that another task covers."""
+
+
+@dataclass
+class _Search:
+    claim: Condition
+    region: Region
+    deadline: Deadline
+    queue: deque[_Task] = field(default_factory=deque)
+    left: list[tuple[_Task, str]] = field(default_factory=list)
+    false_on: Cell | None = None
+    """A cell on which the claim is false, but which has no point that a `Value` can hold."""
+    only_identities: bool = True
+
+    def run(self) -> Decision:
+        names = sorted(self.claim.value.parameters)
+        for index, piece in enumerate(self.region.pieces):
+            self.queue.append(_Task(piece.cell.with_parameters(names), piece.pending, (index,)))
+        for task in sorted(self.queue, key=lambda task: -len(task.cell.box.domains)):
+            for point in probes.suspects(self.claim, task.cell, self.deadline):
+                if refutation := self._refutation(point):
+                    return refutation
+        for _ in range(MAX_REGION_CELLS):
+            if not self.queue or self.deadline.passed:
+                break
+            if refutation := self._visit(self.queue.popleft()):
+                return refutation
+        return self._conclusion()
+
+    def _conclusion(self) -> Decision:
+        if self.false_on is not None:
+            return Decision(Verdict.REFUTED, ENCLOSURE, where=cells_text([self.false_on]))
+        limit = "time limit" if self.deadline.passed else f"limit of {MAX_REGION_CELLS:,} cells"
+        left = self.left + [(task, f"the {limit} was reached") for task in self.queue]
+        left = [entry for entry in left if not entry[0].is_probe]
+        if not left:
+            return Decision(Verdict.HOLDS, IDENTITY if self.only_identities else ENCLOSURE)
+        tasks = sorted((task for task, _ in left), key=lambda task: task.position)
+        where = cells_text([task.cell for task in tasks])
+        return Decision(Verdict.UNDECIDED, where=where, reason=f"{left[0][1]}; left: {where}")
+
+    def _refutation(self, point: Mapping[str, Value] | None) -> Decision | None:
+        """Return the refutation at a point, if exact arithmetic on plain numbers confirms it."""
+        try:
+            if point is None or not self.region.contains(point):
+                return None
+            sign = self.claim.value.substitute(point).sign()
+        except (ValueError, ArithmeticError):
+            return None
+        if self.claim.allows(sign):
+            return None
+        return Decision(Verdict.REFUTED, ENCLOSURE if sign else IDENTITY, point, point_text(point))
+
+    def _visit(self, task: _Task) -> Decision | None:
+        if probes.is_suspect(self.claim, task.cell, task.cell.box.centre) and (
+            refutation := self._refutation(task.cell.sample())
+        ):
+            return refutation
+        try:
+            pending = self._still_pending(task)
+            if pending is None:
+                return None
+            task = replace(task, pending=pending)
+            if self._holds(task.cell, {}):
+                return None
+        except Cut as cut:
+            self._follow(task, cut, task.halvings)
+        except UndefinedError:
+            pass
+        except UndecidedError as error:
+            self._halve(task, str(error))
+        else:
+            point = task.cell.sample()
+            if refutation := self._refutation(point):
+                return refutation
+            if point is None and not task.pending:
+                self.false_on = task.cell
+            else:
+                self._halve(task, "it is false where the region's border is not known")
+        return None
+
+    def _still_pending(self, task: _Task) -> tuple[Condition, ...] | None:
+        """Return the conditions that are still open on a cell, or `None` if one is false on it."""
+        pending = []
+        for condition in task.pending:
+            try:
+                sign = task.cell.span(condition.value).sign
+                if not condition.allows(sign or task.cell.sign(condition.value, self.deadline)):
+                    return None
+            except UndefinedError:
+                return None
+            except (Cut, UndecidedError):
+                pending.append(condition)
+        return tuple(pending)
+
+    def _holds(self, cell: Cell, choices: Mapping[Atom, int]) -> bool:
+        """Return whether the claim is true on all of a cell, or false on all of it."""
+        check_effort(self.deadline)
+        span = cell.span(self.claim.value)
+        possible = {-1: span.low < 0, 0: span.low <= 0 <= span.high, 1: span.high > 0}
+        if all(self.claim.allows(sign) for sign, occurs in possible.items() if occurs):
+            self.only_identities &= span.low == span.high == 0
+            return True
+        try:
+            form = cell.form(self.claim.value, self.deadline, choices)
+        except TieError as tie:
+            if not self._holds_either_way(cell, choices, tie.atom):
+                raise UndecidedError(str(tie)) from None
+            return True
+        sign = cell.box.sign(form, self.deadline)
+        self.only_identities &= sign == 0
+        return self.claim.allows(sign)
+
+    def _holds_either_way(self, cell: Cell, choices: Mapping[Atom, int], atom: Atom) -> bool:
+        """Try each argument of a `min` or `max` in its place."""
+        cut, shown = None, []
+        for index in range(len(atom.arguments)):
+            try:
+                shown.append(self._holds(cell, {**choices, atom: index}))
+            except Cut as wanted:
+                cut = cut or wanted
+                shown.append(False)
+            except UndecidedError:
+                shown.append(False)
+        if all(shown) or (any(shown) and _only_helps(atom, self.claim)):
+            return True
+        if cut is not None:
+            raise cut
+        return False
+
+    def _follow(self, task: _Task, cut: Cut, halvings: int) -> None:
+        # A continuous function that is >= 0 on both sides of a border is so on the border too.
+        skips_borders = self.claim.allows(0) and not task.pending and _is_continuous(self.claim)
+        for index, part in enumerate(cut.parts):
+            if not (part.thin and skips_borders):
+                cell, position = task.cell.part(part), (*task.position, index)
+                self.queue.append(replace(task, cell=cell, position=position, halvings=halvings))
+
+    def _halve(self, task: _Task, reason: str) -> None:
+        conditions = (self.claim, *task.pending)
+        names = task.cell.coordinates_of({n for c in conditions for n in c.value.parameters})
+        most = _MOST_HALVINGS if len(names) > 1 else _MOST_HALVINGS_OF_A_LINE
+        if task.is_probe or not names or task.halvings >= most or self.deadline.passed:
+            self.left.append((task, reason))
+            return
+        if len(names) > 1 and task.halvings % 4 == 0:
+            for line in probes.lines(task.cell, names):
+                self.queue.append(replace(task, cell=line, is_probe=True))
+        cut = probes.halving(task.cell, names, task.halvings)
+        self._follow(task, cut, task.halvings + 1)
+
+
+def _is_continuous(claim: Condition) -> bool:
+    return not any(isinstance(atom, atoms.GuardedQuotient) for atom in atoms_within(claim.value))
+
+
+def _only_helps(atom: Atom, claim: Condition) -> bool:
+    """Return whether the claim follows from itself with any one argument in the atom's place."""
+    alone = ((atom, 1),)
+    slope = claim.value.terms.get(alone, 0)
+    rest = Value.from_terms(term for term in claim.value.terms.items() if term[0] != alone)
+    if not slope or atom in atoms_within(rest):
+        return False
+    direction = 1 if (slope > 0) == isinstance(atom, atoms.Maximum) else -1
+    return SIGNS[claim.relation] in ({direction}, {direction, 0})

@@ -1,0 +1,139 @@
+"""Regions, points and cells in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+
+from exactfair.families.region import SIGNS, Condition, Region, Relation
+from exactfair.families.signs.cells import Cell
+from exactfair.families.signs.spans import End, Span, span_of
+from exactfair.families.stretches import merged, stretch_of
+from exactfair.numbers import Value
+from exactfair.numbers.enclosure import decimals_outward
+from exactfair.numbers.polynomials import as_polynomial
+from exactfair.numbers.rational import fraction_text
+
+_MIRRORED: Mapping[Relation, Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MOST_PRUNED_PARAMETERS = 3
+_MOST_PRUNED_CONDITIONS = 24
+_MOST_LISTED_STRETCHES = 6
+
+
+def point_text(point: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
+
+
+def cells_text(cells: Sequence[Cell]) -> str:
+    """Name cells: on a line exactly, if they are in order, and elsewhere by a box around them."""
+    names = sorted(cells[0].chart)
+    if len(names) == 1:
+        stretches = merged(stretch_of(cell, names[0]) for cell in cells)
+        if len(stretches) == 1 and stretches[0].is_point and (end := stretches[0].low):
+            zero = "" if end.polynomial is None else f", where {end.polynomial} = 0"
+            return f"{stretches[0]}{zero}"
+        if len(stretches) <= _MOST_LISTED_STRETCHES:
+            return " or ".join(map(str, stretches))
+    spans = (Span.hull(span_of(cell.chart[n], cell.box.ends) for cell in cells) for n in names)
+    return "part of " + ", ".join(map(_span_text, names, spans))
+
+
+def _span_text(name: str, span: Span) -> str:
+    def end_text(end: End, side: int) -> str | None:
+        if isinstance(end, float):
+            return None
+        return (
+            fraction_text(end) if end.denominator < 10**6 else decimals_outward(end, end, 6)[side]
+        )
+
+    low, high = end_text(span.low, 0), end_text(span.high, 1)
+    if low is None:
+        return f"every {name}" if high is None else f"{name} <= {high}"
+    if high is None or low == high:
+        return f"{name} {'>=' if high is None else '='} {low}"
+    return f"{low} <= {name} <= {high}"
+
+
+def region_text(region: Region) -> str:
+    """Return a short description, with no condition that plainly follows from the others."""
+    if not region.pieces:
+        return "nowhere"
+    if len(region.parameters) == 1 and not any(piece.pending for piece in region.pieces):
+        stretches = (stretch_of(piece.cell, region.parameters[0]) for piece in region.pieces)
+        return " or ".join(map(str, merged(stretches)))
+    conditions = [simpler for c in region.conditions for simpler in _factored(c, region)]
+    conditions = list({_sides(c): c for c in conditions}.values())
+    if len(region.parameters) <= _MOST_PRUNED_PARAMETERS:
+        conditions = _essential(conditions)
+    free = set(region.parameters).difference(*(c.value.parameters for c in conditions))
+    texts = [*_chained(list(map(_sides, conditions))), *(f"every {n}" for n in sorted(free))]
+    return ", ".join(texts) or "everywhere"
+
+
+def _factored(condition: Condition, region: Region) -> list[Condition]:
+    """Return conditions on the factors of a polynomial, where on this region they say the same."""
+    polynomial = as_polynomial(condition.value)
+    if polynomial is None or condition.relation not in _MIRRORED:
+        return [condition]
+    content, factors = polynomial.factors()
+    strict = not condition.allows(0)
+    sign, simpler = (content > 0) - (content < 0), []
+    for factor, power in factors:
+        value = factor.to_value()
+        signs = region.signs_of(value) - {0} if len(factors) > 1 or power > 1 else {sign}
+        if len(signs) != 1:
+            return [condition]
+        (direction,) = signs
+        if len(factors) == power == 1 and condition.allows(-1):
+            direction = -direction
+        sign *= direction**power
+        simpler.append(Condition(direction * value, ">" if strict else ">="))
+    return simpler if condition.allows(sign) else [condition]
+
+
+def _essential(conditions: list[Condition]) -> list[Condition]:
+    if len(conditions) > _MOST_PRUNED_CONDITIONS:
+        return conditions
+    kept = list(conditions)
+    for condition in sorted(conditions, key=lambda c: -len(c.value.terms)):
+        others = [other for other in kept if other is not condition]
+        polynomials = [other for other in others if as_polynomial(other.value) is not None]
+        if as_polynomial(condition.value) is None:
+            continue
+        if Region((), polynomials).signs_of(condition.value) <= SIGNS[condition.relation]:
+            kept = others
+    return kept
+
+
+def _sides(condition: Condition) -> tuple[str, Relation, str]:
+    """Return the condition with no minus sign in front of a side, and `>` turned into `<`."""
+    value, relation = condition.value, condition.relation
+    if relation in (">", ">="):
+        value, relation = -value, _MIRRORED[relation]
+    for name in sorted(value.parameters, reverse=True):
+        parameter = Value.parameter(name)
+        slope = value.terms.get(next(iter(parameter.terms)), Fraction(0))
+        rest = value - slope * parameter
+        alone = as_polynomial(rest) is None or not rest.parameters
+        if slope and alone and name not in rest.parameters:
+            bound = str(-rest / slope)
+            flipped = slope < 0 and relation in _MIRRORED
+            return (bound, relation, name) if flipped else (name, relation, bound)
+    left = Value.from_terms((monomial, c) for monomial, c in value.terms.items() if c > 0)
+    return str(left), relation, str(left - value)
+
+
+def _chained(comparisons: list[tuple[str, Relation, str]]) -> Iterator[str]:
+    """Join `a <= p` and `p <= b` into one run."""
+    pending = sorted(comparisons, key=lambda c: (not c[2].isidentifier(), c[2]))
+    while pending:
+        left, relation, middle = pending.pop(0)
+        text = f"{left} {relation} {middle}"
+        while middle.isidentifier() and relation in _MIRRORED:
+            following = [c for c in pending if c[0] == middle and c[1] in _MIRRORED]
+            if not following:
+                break
+            pending.remove(following[0])
+            _, relation, middle = following[0]
+            text += f" {relation} {middle}"
+        yield text

@@ -1,0 +1,176 @@
+"""Joint distributions whose probabilities are functions of parameters."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from exactfair.distributions import Distribution, EntropySource
+from exactfair.distributions.labels import Names, Outcome, as_names, projection
+from exactfair.distributions.weights import whole_weights
+from exactfair.errors import InputError, Place
+from exactfair.families.closed_forms import entropy_of, lowest_terms
+from exactfair.families.descriptions import point_text
+from exactfair.families.region import Region
+from exactfair.numbers import Value
+from exactfair.numbers.rational import to_fraction
+
+
+class Family(EntropySource):
+    """The joint law of named variables for each point of a `region` of parameters.
+
+    A weight is a number, a `Value`, a SymPy expression or text such as `"p*(1-q)/2"`. The weights
+    must sum to 1 identically, unless `normalise` asks to divide them by their sum. `where` lists
+    conditions on the parameters; by default the region is where no weight is negative.
+
+    >>> coin = Family("X", {"heads": "p", "tails": "1 - p"})
+    >>> print(coin.entropy("X"), "on", coin.region)
+    h(p) on 0 <= p <= 1
+    >>> print(coin.member({"p": "1/4"}).entropy("X"))
+    2 - 3/4*log2(3)
+    """
+
+    weights: Mapping[Outcome, Value]
+    region: Region
+
+    def __init__(
+        self,
+        variables: Names,
+        weights: Mapping[Any, Any],
+        where: Any = (),
+        *,
+        normalise: bool = False,
+    ) -> None:
+        from exactfair.families.reading import family_of_weights
+
+        vars(self).update(vars(family_of_weights(variables, weights, where, normalise)))
+
+    @classmethod
+    def trusted(
+        cls,
+        variables: Iterable[str],
+        weights: Mapping[Outcome, Value],
+        region: Region,
+        fixed: Mapping[str, Value] = MappingProxyType({}),
+    ) -> Family:
+        """Return the family of weights that the caller knows to be a law on the whole region."""
+        family = cls.__new__(cls)
+        family._variables = tuple(variables)
+        family.weights = {outcome: weight for outcome, weight in weights.items() if weight.terms}
+        family.region = region
+        family._fixed = fixed
+        family._entropies = {frozenset(): Value(0)}
+        return family
+
+    _variables: tuple[str, ...]
+    _fixed: Mapping[str, Value]
+    _entropies: dict[frozenset[str], Value]
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._variables
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The free parameters, among which may be some that no weight holds, such as a rate."""
+        return self.region.parameters
+
+    @property
+    def scalars(self) -> dict[str, Value]:
+        """What each name in an expression stands for: a free parameter, or its fixed value."""
+        return {**self._fixed, **{name: Value.parameter(name) for name in self.parameters}}
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return f"<Family of {', '.join(self.variables)} with {len(self)} cells on {self.region}>"
+
+    def within(self, region: Region) -> Family:
+        """Return the same weights on a part of the region, which may have more parameters."""
+        family = Family.trusted(self.variables, self.weights, region, self._fixed)
+        family._entropies.update(self._entropies)
+        return family
+
+    def marginal(self, names: Names) -> Family:
+        """Return the family of these variables, in this order."""
+        names = as_names(names)
+        for name in names:
+            if name not in self.variables:
+                known = ", ".join(self.variables)
+                raise InputError(f"the family has no variable {name}; it has {known}")
+        pick = projection([self.variables.index(name) for name in names])
+        groups: dict[Outcome, list[Value]] = defaultdict(list)
+        for outcome, weight in self.weights.items():
+            groups[pick(outcome)].append(weight)
+        weights = {outcome: lowest_terms(Value.sum(parts)) for outcome, parts in groups.items()}
+        return Family.trusted(names, weights, self.region, self._fixed)
+
+    def joint_entropy(self, names: frozenset[str]) -> Value:
+        if names not in self._entropies:
+            weights = self.marginal(sorted(names)).weights.values()
+            self._entropies[names] = entropy_of(weights, self.region)
+        return self._entropies[names]
+
+    def fixing(self, values: Mapping[str, Any]) -> Family | Member:
+        """Return what is left when some parameters are given values: a table, if none is free."""
+        point = {name: _number(name, value) for name, value in values.items()}
+        for name in point:
+            if name not in self.parameters:
+                known = ", ".join(self.parameters)
+                raise InputError(f"the family has no parameter {name}; it has {known}")
+        region = self.region.fixing(point)
+        if region.is_empty:
+            raise InputError(f"{point_text(point)} is outside the region {self.region}")
+        weights = {o: lowest_terms(weight.substitute(point)) for o, weight in self.weights.items()}
+        fixed = {**self._fixed, **point}
+        if region.parameters:
+            return Family.trusted(self.variables, weights, region, fixed)
+        numbers = {}
+        for outcome, weight in weights.items():
+            if (number := weight.rational()) is None:
+                raise InputError(f"a weight is irrational at {point_text(point)}")
+            if number:
+                numbers[outcome] = number
+        return Member.of(self.variables, whole_weights(numbers)[0], fixed)
+
+    def member(self, point: Mapping[str, Any]) -> Member:
+        """Return the table at a point of the region."""
+        table = self.fixing(point)
+        if isinstance(table, Family):
+            raise InputError(f"{', '.join(table.parameters)} must be given a value too")
+        return table
+
+
+class Member(Distribution):
+    """One table of a family. In expressions about it, the parameters stand for their values."""
+
+    scalars: Mapping[str, Value] = MappingProxyType({})
+
+    @staticmethod
+    def of(
+        variables: Iterable[str], counts: Mapping[Outcome, int], scalars: Mapping[str, Value]
+    ) -> Member:
+        member = Member.from_counts(variables, counts)
+        assert isinstance(member, Member)
+        member.scalars = scalars
+        return member
+
+    def marginal(self, names: Names) -> Member:
+        table = super().marginal(names)
+        return Member.of(table.variables, table.weights, self.scalars)
+
+
+def as_family(table: Distribution | Family) -> Family:
+    """Return a table as a family with no parameter, to which a symbolic rate can be added."""
+    if isinstance(table, Family):
+        return table
+    weights = {outcome: Value(p) for outcome, p in table.probabilities().items()}
+    fixed = table.scalars if isinstance(table, Member) else {}
+    return Family.trusted(table.variables, weights, Region(), fixed)
+
+
+def _number(name: str, value: Any) -> Value:
+    return value if isinstance(value, Value) else Value(to_fraction(value, Place(name)))

@@ -1,0 +1,387 @@
+"""Polynomials and ratios in parameters and logarithms, which can be factored and differentiated.
+
+A logarithm is always log2|f| for an irreducible polynomial f, so no sign has to be known to make
+one. Equal forms are equal functions. Unequal forms prove nothing: only a ball shows a sign.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
+
+from exactfair.numbers import Value, log2
+from exactfair.numbers.coprime import WORD_BITS, over_coprime_base
+from exactfair.numbers.rational import to_fraction
+
+Powers = tuple[int, ...]
+
+
+@dataclass(frozen=True, order=True)
+class Symbol:
+    """A parameter (depth 0), a constant (depth 1), or log2|argument| (deeper than its argument)."""
+
+    depth: int
+    name: str
+    argument: Poly | None = field(default=None, compare=False, repr=False)
+    constant: Value | None = field(default=None, compare=False, repr=False)
+    prime: int | None = field(default=None, compare=False, repr=False)
+    """The prime of which the constant is the logarithm, if it is known to be one."""
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        if self.argument is not None:
+            return self.argument.parameters
+        return frozenset([self.name] if self.depth == 0 else [])
+
+
+LOG2_E = Symbol(1, "log2(e)")
+"""The constant that differentiating a logarithm brings in. No `Value` holds it."""
+
+
+def _ring(size: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("x", size))
+
+
+class Poly:
+    """A polynomial with rational coefficients in just the `symbols` that occur in it, in order."""
+
+    def __init__(self, symbols: tuple[Symbol, ...], raw: fmpq_mpoly) -> None:
+        used = [index for index, degree in enumerate(raw.degrees()) if degree > 0]
+        if len(used) < len(symbols):
+            raw = raw.project_to_context(_ring(len(used)), {old: n for n, old in enumerate(used)})
+            symbols = tuple(symbols[index] for index in used)
+        self.symbols = symbols
+        self.raw = raw
+
+    @staticmethod
+    def of(item: Poly | Symbol | fmpq | int) -> Poly:
+        if isinstance(item, Poly):
+            return item
+        if isinstance(item, Symbol):
+            return Poly((item,), _ring(1).gen(0))
+        return Poly((), _ring(0).constant(item))
+
+    @staticmethod
+    def from_univariate(polynomial: fmpq_poly, name: str) -> Poly:
+        terms = {(power,): c for power, c in enumerate(polynomial.coeffs()) if c}
+        return Poly((Symbol(0, name),), _ring(1).from_dict(terms))
+
+    @cached_property
+    def _key(self) -> str:
+        return f"{self.raw} in {', '.join(symbol.name for symbol in self.symbols)}"
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self._key == other._key
+
+    def __repr__(self) -> str:
+        return f"Poly({self._key})"
+
+    def __bool__(self) -> bool:
+        return not self.raw.is_zero()
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+    def over(self, symbols: tuple[Symbol, ...]) -> fmpq_mpoly:
+        """Return it as FLINT's polynomial in these symbols, among which are its own."""
+        if symbols == self.symbols:
+            return self.raw
+        places = {old: symbols.index(symbol) for old, symbol in enumerate(self.symbols)}
+        return self.raw.project_to_context(_ring(len(symbols)), places)  # type: ignore[arg-type]
+
+    def _with(
+        self, other: Poly | fmpq | int, operation: Callable[[fmpq_mpoly, fmpq_mpoly], fmpq_mpoly]
+    ) -> Poly:
+        other = Poly.of(other)
+        symbols = _all_symbols([self, other])
+        return Poly(symbols, operation(self.over(symbols), other.over(symbols)))
+
+    def __add__(self, other: Poly | fmpq | int) -> Poly:
+        return self._with(other, lambda a, b: a + b)
+
+    def __sub__(self, other: Poly | fmpq | int) -> Poly:
+        return self._with(other, lambda a, b: a - b)
+
+    def __mul__(self, other: Poly | fmpq | int) -> Poly:
+        return self._with(other, lambda a, b: a * b)
+
+    def __truediv__(self, divisor: Poly | fmpq | int) -> Poly:
+        """Return the quotient by an exact divisor."""
+        return self._with(divisor, lambda a, b: a / b)
+
+    def __mod__(self, divisor: Poly) -> Poly:
+        return self._with(divisor, lambda a, b: a % b)
+
+    def __pow__(self, exponent: int) -> Poly:
+        return Poly(self.symbols, self.raw**exponent)
+
+    def gcd(self, other: Poly) -> Poly:
+        return self._with(other, lambda a, b: a.gcd(b))
+
+    @property
+    def rational(self) -> fmpq | None:
+        """The polynomial as a number, if it has no symbol."""
+        return None if self.symbols else sum(self.raw.coeffs(), fmpq(0))
+
+    @cached_property
+    def terms(self) -> list[tuple[Powers, fmpq]]:
+        return [(tuple(map(int, powers)), c) for powers, c in self.raw.terms()]
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset().union(*(symbol.parameters for symbol in self.symbols))
+
+    @cached_property
+    def arguments(self) -> tuple[Poly, ...]:
+        """The arguments of its logarithms at any depth, inner ones first."""
+        direct = (symbol.argument for symbol in self.symbols if symbol.argument is not None)
+        return tuple(dict.fromkeys(a for outer in direct for a in (*outer.arguments, outer)))
+
+    def is_polynomial_in(self, name: str) -> bool:
+        """Return whether no logarithm holds this parameter."""
+        return not any(name in argument.parameters for argument in self.arguments)
+
+    def degree_in(self, name: str) -> int:
+        """Return the degree in a parameter, outside logarithms."""
+        symbol = Symbol(0, name)
+        return int(self.raw.degrees()[self.symbols.index(symbol)]) if symbol in self.symbols else 0
+
+    def is_linear_in(self, name: str) -> bool:
+        return self.degree_in(name) == 1 and self.is_polynomial_in(name)
+
+    @cached_property
+    def factors(self) -> tuple[fmpq, list[tuple[Poly, int]]]:
+        """The rational content, and the irreducible factors with their powers."""
+        content, found = self.raw.factor()
+        return content, [(Poly(self.symbols, factor), int(power)) for factor, power in found]
+
+    def coefficients(self, chosen: Iterable[Symbol]) -> dict[Powers, Poly]:
+        """Return the coefficient of each monomial in the chosen symbols."""
+        places = [self.symbols.index(s) if s in self.symbols else None for s in chosen]
+        groups: dict[Powers, dict[Powers, fmpq]] = defaultdict(dict)
+        for powers, c in self.terms:
+            rest = tuple(0 if place in places else power for place, power in enumerate(powers))
+            groups[tuple(0 if place is None else powers[place] for place in places)][rest] = c
+        ring = self.raw.context()
+        return {key: Poly(self.symbols, ring.from_dict(terms)) for key, terms in groups.items()}
+
+    def powers_of(self, symbol: Symbol) -> list[Poly]:
+        """Return the coefficients of the powers of one symbol, the constant one first."""
+        found = self.coefficients([symbol])
+        return [found.get((power,), ZERO) for power in range(max(found, default=(0,))[0] + 1)]
+
+    def univariate(self) -> fmpq_poly | None:
+        """Return it as FLINT's polynomial, if it has no symbol but one parameter."""
+        if len(self.symbols) > 1 or any(symbol.depth for symbol in self.symbols):
+            return None
+        found = {sum(powers): c for powers, c in self.terms}
+        return fmpq_poly([found.get(power, 0) for power in range(max(found, default=0) + 1)])
+
+    def derivative(self, name: str) -> Ratio:
+        return _derivative(self, name)
+
+    def replace(self, images: Mapping[Symbol, Ratio]) -> Ratio:
+        """Return the result of replacing symbols, all at once, inside logarithms too."""
+        ratios = [_image(symbol, images) for symbol in self.symbols]
+        if not ratios:
+            return Ratio(self)
+        parts = [ratio.top for ratio in ratios] + [ratio.bottom for ratio in ratios]
+        degrees = [int(degree) for degree in self.raw.degrees()]
+        # Each symbol becomes top/bottom; homogenising clears the bottoms in one composition.
+        homogeneous = _ring(len(parts)).from_dict(
+            {
+                (*powers, *(d - power for d, power in zip(degrees, powers, strict=True))): c
+                for powers, c in self.terms
+            }
+        )
+        symbols = _all_symbols(parts)
+        top = homogeneous.compose(*(part.over(symbols) for part in parts), ctx=_ring(len(symbols)))
+        bottom = math.prod((r.bottom**d for r, d in zip(ratios, degrees, strict=True)), start=ONE)
+        return Ratio(Poly(symbols, top), bottom)
+
+    def to_value(self) -> Value:
+        """Return the same function as a `Value`. It must not hold `LOG2_E`."""
+        values = [_symbol_value(symbol) for symbol in self.symbols]
+        return Value.sum(
+            math.prod(map(pow, values, powers), start=Value(to_fraction(c)))
+            for powers, c in self.terms
+        )
+
+    @cached_property
+    def vanishes(self) -> bool:
+        """Whether it is 0, also counting the relations between its constants."""
+        symbols = (symbol for part in (self, *self.arguments) for symbol in part.symbols)
+        if all(symbol.constant is None or symbol.prime for symbol in symbols):
+            return not self
+        if any(LOG2_E in argument.symbols for argument in self.arguments):
+            return False
+        return all(part.to_value().is_zero() for part in self.powers_of(LOG2_E))
+
+
+ZERO, ONE = Poly.of(0), Poly.of(1)
+
+
+@lru_cache(maxsize=1 << 8)
+def _parameter(name: str) -> Poly:
+    return Poly.of(Symbol(0, name))
+
+
+def _all_symbols(polynomials: Iterable[Poly]) -> tuple[Symbol, ...]:
+    return tuple(sorted({symbol for polynomial in polynomials for symbol in polynomial.symbols}))
+
+
+def _image(symbol: Symbol, images: Mapping[Symbol, Ratio]) -> Ratio:
+    if symbol in images:
+        return images[symbol]
+    argument = symbol.argument
+    if argument is None or not any(
+        inner in images for part in (argument, *argument.arguments) for inner in part.symbols
+    ):
+        return Ratio(Poly.of(symbol))
+    return argument.replace(images).log2()
+
+
+def _symbol_value(symbol: Symbol) -> Value:
+    if symbol.constant is not None:
+        return symbol.constant
+    if symbol.argument is not None:
+        return log2(abs(symbol.argument.to_value()))
+    if symbol == LOG2_E:
+        raise TypeError("log2(e) has no Value")
+    return Value.parameter(symbol.name)
+
+
+@lru_cache(maxsize=1 << 12)
+def _derivative(polynomial: Poly, name: str) -> Ratio:
+    total = Ratio(ZERO)
+    for index, symbol in enumerate(polynomial.symbols):
+        if name in symbol.parameters:
+            term = Ratio(Poly(polynomial.symbols, polynomial.raw.derivative(index)))
+            if (argument := symbol.argument) is not None:
+                term *= argument.derivative(name) * Ratio(Poly.of(LOG2_E), argument)
+            total += term
+    return total
+
+
+class Ratio:
+    """A ratio of two `Poly`, in lowest terms.
+
+    >>> p = Ratio.parameter("p")
+    >>> ((p * p * 4).log2() - p.log2() * 2).rational
+    2
+    """
+
+    def __init__(self, top: Poly, bottom: Poly = ONE) -> None:
+        if not bottom:
+            raise ZeroDivisionError("the divisor is exactly 0")
+        if not bottom.raw.is_one():
+            common = top.gcd(bottom) * bottom.raw.leading_coefficient()
+            top, bottom = top / common, bottom / common
+        self.top = top
+        self.bottom = bottom
+
+    @staticmethod
+    def of(item: Ratio | Poly | Symbol | fmpq | int) -> Ratio:
+        return item if isinstance(item, Ratio) else Ratio(Poly.of(item))
+
+    @staticmethod
+    def parameter(name: str) -> Ratio:
+        return Ratio(_parameter(name))
+
+    @staticmethod
+    def sum(terms: Iterable[Ratio]) -> Ratio:
+        """Return the sum, with the terms over each denominator added in one ring."""
+        tops: dict[Poly, list[Poly]] = defaultdict(list)
+        for term in terms:
+            tops[term.bottom].append(term.top)
+        total = Ratio(ZERO)
+        for bottom, parts in tops.items():
+            symbols = _all_symbols(parts)
+            raw = sum((part.over(symbols) for part in parts), _ring(len(symbols)).constant(0))
+            total += Ratio(Poly(symbols, raw), bottom)
+        return total
+
+    def is_parameter(self, name: str) -> bool:
+        return self.bottom == ONE and self.top == _parameter(name)
+
+    def __bool__(self) -> bool:
+        return bool(self.top)
+
+    def __add__(self, other: Ratio | fmpq | int) -> Ratio:
+        other = Ratio.of(other)
+        if self.bottom == other.bottom:
+            return Ratio(self.top + other.top, self.bottom)
+        return Ratio(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+
+    def __neg__(self) -> Ratio:
+        return self * -1
+
+    def __sub__(self, other: Ratio | fmpq | int) -> Ratio:
+        return self + -Ratio.of(other)
+
+    def __mul__(self, other: Ratio | fmpq | int) -> Ratio:
+        other = Ratio.of(other)
+        return Ratio(self.top * other.top, self.bottom * other.bottom)
+
+    def __truediv__(self, other: Ratio | fmpq | int) -> Ratio:
+        other = Ratio.of(other)
+        return Ratio(self.top * other.bottom, self.bottom * other.top)
+
+    def __pow__(self, exponent: int) -> Ratio:
+        return Ratio(self.top**exponent, self.bottom**exponent)
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return self.top.parameters | self.bottom.parameters
+
+    @property
+    def rational(self) -> fmpq | None:
+        return None if self.bottom.symbols else self.top.rational
+
+    def log2(self) -> Ratio:
+        """Return log2 of the absolute value."""
+        return Ratio(_logarithm(self.top) - _logarithm(self.bottom))
+
+    def derivative(self, name: str) -> Ratio:
+        change = self.top.derivative(name) - self * self.bottom.derivative(name)
+        return change / Ratio(self.bottom)
+
+    def replace(self, images: Mapping[Symbol, Ratio]) -> Ratio:
+        return self.top.replace(images) / self.bottom.replace(images)
+
+    def substitute(self, values: Mapping[str, Ratio]) -> Ratio:
+        """Return the result of replacing parameters, all at once."""
+        return self.replace({Symbol(0, name): value for name, value in values.items()})
+
+    def to_value(self) -> Value:
+        return self.top.to_value() / self.bottom.to_value()
+
+
+def log_of_integers(coefficients: Mapping[int, int]) -> Poly:
+    """Return the sum of c*log2(n) over the items (n, c), with a symbol for each odd factor."""
+    total = ZERO
+    for number, (count,) in over_coprime_base([coefficients]).items():
+        prime = number if number.bit_length() <= WORD_BITS else None
+        symbol = Symbol(1, f"log2({number:#x})", constant=log2(number), prime=prime)
+        total += Poly.of(1 if number == 2 else symbol) * count
+    return total
+
+
+@lru_cache(maxsize=1 << 12)
+def _logarithm(polynomial: Poly) -> Poly:
+    if not polynomial:
+        raise ZeroDivisionError("0 has no logarithm")
+    content, factors = polynomial.factors
+    total = log_of_integers({abs(int(content.p)): 1}) - log_of_integers({int(content.q): 1})
+    for factor, power in factors:
+        depth = max(1, factor.symbols[-1].depth) + 1
+        total += Poly.of(Symbol(depth, f"log2|{factor._key}|", factor)) * power
+    return total

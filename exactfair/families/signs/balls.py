@@ -1,0 +1,124 @@
+"""Arb enclosures of a `Poly`: at a point, and on an interval by Taylor's theorem."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+
+from flint import arb, arb_poly, arb_series, ctx, fmpq, fmpq_poly
+
+from exactfair.families.signs.algebra import LOG2_E, Poly, Powers, Ratio, Symbol
+from exactfair.numbers.enclosure import ball_power
+
+Coordinates = Mapping[str, fmpq | arb]
+
+PRECISIONS = (128, 512, 2048, 16384)
+"""Working precisions to try in turn."""
+_TAYLOR_TERMS = 16
+
+
+def ball_sign(ball: arb) -> int:
+    """Return the sign of every point of the ball, or 0 if they differ."""
+    return (ball > 0) - (ball < 0)
+
+
+def ball_at(function: Poly | Ratio, point: Coordinates) -> arb:
+    """Return an enclosure at the current precision. It is not finite where a logarithm is not."""
+    if isinstance(function, Ratio):
+        return ball_at(function.top, point) / ball_at(function.bottom, point)
+    symbols = function.symbols
+    exact = {
+        place: coordinate
+        for place, symbol in enumerate(symbols)
+        if symbol.depth == 0 and isinstance(coordinate := point[symbol.name], fmpq)
+    }
+    balls = [_symbol_ball(symbol, point) for symbol in symbols]
+    total = arb(0)
+    for powers, coefficient in function.raw.subs(exact).terms():  # type: ignore[arg-type]
+        factors = (ball_power(b, int(n)) for b, n in zip(balls, powers, strict=True) if n)
+        total += math.prod(factors, start=arb(coefficient))
+    return total
+
+
+def _symbol_ball(symbol: Symbol, point: Coordinates) -> arb:
+    if symbol.argument is not None:
+        return abs(ball_at(symbol.argument, point)).log() / arb.const_log2()
+    if symbol.constant is not None:
+        return symbol.constant.ball(ctx.prec)
+    return 1 / arb.const_log2() if symbol == LOG2_E else arb(point[symbol.name])
+
+
+def shown_sign(function: Poly | Ratio, point: Coordinates, most_bits: int = PRECISIONS[-1]) -> int:
+    """Return the sign at a point if a ball of at most so many bits shows it, and otherwise 0."""
+    for bits in PRECISIONS:
+        if bits <= most_bits:
+            with ctx.workprec(bits):
+                if sign := ball_sign(ball_at(function, point)):
+                    return sign
+    return 0
+
+
+def signs_between(function: Poly, low: fmpq, high: fmpq) -> tuple[int, int]:
+    """Return the signs that a function of one parameter and its derivative keep on [low, high].
+
+    A sign that the enclosure does not show is 0.
+    """
+    centre, radius = (low + high) / 2, (high - low) / 2
+    for bits in PRECISIONS:
+        with _series_precision(bits):
+            offset = arb(0, arb(radius).upper())
+            terms = _coefficients(_series(function, centre, arb(0)))
+            if not any(term.rel_accuracy_bits() > 30 and term != 0 for term in terms[:2]):
+                continue
+            terms[-1] = _coefficients(_series(function, centre, offset))[-1]  # Lagrange's remainder
+            taylor = arb_poly(terms)
+            return ball_sign(taylor(offset)), ball_sign(taylor.derivative()(offset))
+    return 0, 0
+
+
+@contextmanager
+def _series_precision(bits: int) -> Iterator[None]:
+    before, ctx.cap = ctx.cap, _TAYLOR_TERMS
+    try:
+        with ctx.workprec(bits):
+            yield
+    finally:
+        ctx.cap = before
+
+
+def _coefficients(series: arb_series) -> list[arb]:
+    found = list(series.coeffs())
+    return found + [arb(0)] * (_TAYLOR_TERMS - len(found))
+
+
+@lru_cache(maxsize=1 << 10)
+def _by_logarithms(function: Poly) -> tuple[list[Symbol], list[tuple[Powers, fmpq_poly | None]]]:
+    others = [symbol for symbol in function.symbols if symbol.depth]
+    return others, [(key, c.univariate()) for key, c in function.coefficients(others).items()]
+
+
+def _series(function: Poly, centre: fmpq, offset: arb) -> arb_series:
+    """Return a series whose coefficients hold the Taylor coefficients at all of centre + offset."""
+    others, groups = _by_logarithms(function)
+    bases = [_symbol_series(symbol, centre, offset) for symbol in others]
+    total = arb_series([], prec=_TAYLOR_TERMS)
+    for powers, coefficient in groups:
+        # Moving to the centre exactly avoids the cancellation between large monomials.
+        centred = arb_poly(fmpq_poly(coefficient)(fmpq_poly([centre, 1])))
+        term = arb_series(centred(arb_poly([offset, 1])).coeffs(), prec=_TAYLOR_TERMS)
+        for base, power in zip(bases, powers, strict=True):
+            for _ in range(power):
+                term *= base
+        total += term
+    return total
+
+
+def _symbol_series(symbol: Symbol, centre: fmpq, offset: arb) -> arb_series | arb:
+    if symbol.argument is None or not symbol.parameters:
+        return _symbol_ball(symbol, {})
+    argument = _series(symbol.argument, centre, offset)
+    if sign := ball_sign(_coefficients(argument)[0]):
+        return (argument * sign).log() * (1 / arb.const_log2())
+    return arb_series([arb.nan()] * _TAYLOR_TERMS, prec=_TAYLOR_TERMS)

@@ -1,0 +1,222 @@
+"""The sign of a function on an open box: a product of intervals, rays and points.
+
+Every answer is true at each point of the box. Where there is none, the box asks to be cut along a
+curve on which something vanishes, or gives up.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
+
+from flint import arb, ctx, fmpq
+
+from exactfair.errors import UndecidedError
+from exactfair.families.signs.algebra import ONE, Poly, Ratio, Symbol
+from exactfair.families.signs.balls import PRECISIONS, ball_at, shown_sign
+from exactfair.families.signs.domains import (
+    Cut,
+    Domain,
+    Ends,
+    Part,
+    Ray,
+    bounded,
+    cut_along,
+    cut_at,
+    exact_ends,
+    outer_ends,
+)
+from exactfair.families.signs.fibres import Fibres, zero_curve
+from exactfair.families.signs.line import Interval, Zero, check_effort
+from exactfair.families.signs.points import Point, real_roots
+from exactfair.families.signs.spans import Span, span_of
+from exactfair.numbers.rational import to_fraction
+from exactfair.progress import Deadline
+
+_MOST_EXPONENTIATED_POWER = 12
+_MOST_EXPONENTIATED_BITS = 2_000
+_POINT_BITS = 200
+
+
+class Box:
+    """A domain for each coordinate, and the signs that have been found on their product."""
+
+    def __init__(self, domains: Mapping[str, Domain]) -> None:
+        self.domains = domains
+        self._signs: dict[Poly, int] = {}
+
+    def part(self, part: Part) -> Box:
+        kept = {name: d for name, d in self.domains.items() if name not in part.images}
+        box = Box(dict(sorted({**kept, **part.domains}.items())))
+        moved = part.images.keys()
+        box._signs = {f: sign for f, sign in self._signs.items() if f.parameters.isdisjoint(moved)}
+        return box
+
+    @cached_property
+    def ends(self) -> dict[str, Ends]:
+        return {name: outer_ends(domain) for name, domain in self.domains.items()}
+
+    @cached_property
+    def centre(self) -> dict[str, fmpq | arb]:
+        """A simple point inside. A coordinate that is fixed at an irrational number is a ball."""
+        return {name: _centre(domain) for name, domain in self.domains.items()}
+
+    def sign(self, function: Poly | Ratio, deadline: Deadline) -> int:
+        """Return the sign on the whole box, or raise `Cut` or `UndecidedError`."""
+        if isinstance(function, Ratio):
+            below = self.sign(function.bottom, deadline)
+            if not below:
+                raise UndecidedError("a divisor is 0")
+            return below * self.sign(function.top, deadline)
+        check_effort(deadline, len(function))
+        for argument in function.arguments:
+            if not self._sign_of_factor(argument, deadline):
+                raise UndecidedError("a logarithm is infinite")
+        content, factors = function.factors
+        signs = (self._sign_of_factor(factor, deadline) ** power for factor, power in factors)
+        return math.prod(signs, start=(content > 0) - (content < 0))
+
+    def enclosed_sign(self, function: Poly) -> int:
+        """Return the sign of a function with finite logarithms if an enclosure shows it, or 0."""
+        if function not in self._signs:
+            span = span_of(function, self.ends)
+            if not any(symbol.depth for symbol in function.symbols):
+                # Bernstein's basis is positive inside the box, so one non-zero coefficient will do.
+                sign = (span.low >= 0) - (span.high <= 0)
+            else:
+                sign = span.sign or self._mean_value_span(function).sign
+            if not sign:
+                return 0
+            self._signs[function] = sign
+        return self._signs[function]
+
+    def _mean_value_span(self, function: Poly) -> Span:
+        with ctx.workprec(PRECISIONS[0]):
+            total = Span.of(ball_at(function, self.centre))
+        for name in sorted(function.parameters):
+            (low, high), centre = self.ends[name], self.centre[name]
+            if not total.sign or low is None or high is None:
+                return Span()
+            if isinstance(centre, fmpq):
+                offsets = Span(to_fraction(low - centre), to_fraction(high - centre))
+                total += span_of(function.derivative(name), self.ends) * offsets
+        return total
+
+    def _sign_of_factor(self, function: Poly, deadline: Deadline) -> int:
+        if function not in self._signs:
+            self._signs[function] = self._find_sign(function, deadline)
+        return self._signs[function]
+
+    def _find_sign(self, function: Poly, deadline: Deadline) -> int:
+        names = sorted(function.parameters)
+        if not names:
+            return Point.at(0).sign(function)
+        if (exponentiated := self._exponentiated(function, deadline)) is not None:
+            return self.sign(exponentiated, deadline)
+        if function.vanishes:
+            return 0
+        if len(names) > 1 and (sign := self.enclosed_sign(function)):
+            return sign
+        for name in reversed(names):
+            ends = exact_ends(self.domains[name])
+            if ends is not None and function.is_linear_in(name):
+                return self._sign_of_linear(function, name, ends, deadline)
+        if len(names) == 1:
+            return self._sign_on_line(function, names[0], deadline)
+        for name in names:
+            if isinstance(ray := self.domains[name], Ray):
+                raise bounded(name, ray)
+        return self._sign_by_fibres(function, deadline)
+
+    def _exponentiated(self, function: Poly, deadline: Deadline) -> Poly | None:
+        """Return a - b for a function that is log2(a) - log2(b), if that is not too large."""
+        sides = [ONE, ONE]
+        degree = bits = 0
+        for powers, coefficient in function.terms:
+            if sum(powers) > 1 or coefficient.q != 1:
+                return None
+            symbol = function.symbols[powers.index(1)] if any(powers) else None
+            exponent = abs(int(coefficient.p))
+            if symbol is not None and symbol.argument is not None:
+                base = symbol.argument * self._sign_of_factor(symbol.argument, deadline)
+                degree += exponent
+            elif prime := 2 if symbol is None else symbol.prime:
+                base = Poly.of(prime)
+                bits += exponent * prime.bit_length()
+            else:
+                return None
+            if degree > _MOST_EXPONENTIATED_POWER or bits > _MOST_EXPONENTIATED_BITS:
+                return None
+            sides[coefficient < 0] *= base**exponent
+        return sides[0] - sides[1]
+
+    def _sign_of_linear(self, function: Poly, name: str, ends: Ends, deadline: Deadline) -> int:
+        offset, slope = function.powers_of(Symbol(0, name))
+        first, last = (
+            self.sign(slope * side if end is None else slope * end + offset, deadline)
+            for end, side in zip(ends, (-1, 1), strict=True)
+        )
+        if first * last >= 0:
+            return first or last or self.sign(offset, deadline)
+        root = -Ratio(offset, slope)
+        domain = self.domains[name]
+        if root.rational is None or isinstance(domain, Point):
+            raise cut_along(name, ends, root)
+        raise cut_at(name, domain, Point.at(root.rational))
+
+    def _sign_on_line(self, function: Poly, name: str, deadline: Deadline) -> int:
+        domain = self.domains[name]
+        if isinstance(domain, Point):
+            return domain.sign(function)
+        if isinstance(domain, Interval):
+            try:
+                return domain.sign(function, deadline)
+            except Zero as zero:
+                raise cut_at(name, domain, zero.point) from None
+        if (polynomial := function.univariate()) is None:
+            raise bounded(name, domain)
+        # The function is irreducible and not linear, so its roots are irrational.
+        for root in real_roots(polynomial, name):
+            above_low = domain.low is None or root.exceeds(domain.low)
+            if above_low and (domain.high is None or not root.exceeds(domain.high)):
+                beyond = root.upper.floor() + 1 if domain.high is None else root.lower.ceil() - 1
+                raise cut_at(name, domain, Point.at(beyond))
+        return Point.at(domain.middle()).sign(function)
+
+    def _sign_by_fibres(self, function: Poly, deadline: Deadline) -> int:
+        cut, failure = None, UndecidedError("no method shows a sign")
+        for attempt in self._attempts(function, deadline):
+            try:
+                return attempt()
+            except Cut as wanted:
+                cut = cut or wanted
+            except UndecidedError as error:
+                failure = error
+        if (curve := zero_curve(function, self, deadline)) is not None:
+            self.sign(curve, deadline)  # This raises the cut along the curve.
+        raise cut or failure
+
+    def _attempts(self, function: Poly, deadline: Deadline) -> Iterator[Callable[[], int]]:
+        """Yield a way to the sign along each coordinate, unless the function is seen to vanish."""
+        sign = shown_sign(function, self.centre, PRECISIONS[1])
+        lines = [
+            domain
+            for name, domain in self.domains.items()
+            if name in function.parameters and isinstance(domain, Interval)
+        ]
+        for line in lines:
+            low, high = line.inner_bounds()
+            for share in fmpq(1, 19), fmpq(18, 19):
+                point = {**self.centre, line.name: low + (high - low) * share}
+                if not sign or shown_sign(function, point, PRECISIONS[0]) == -sign:
+                    return
+        for line in sorted(lines, key=lambda line: function.degree_in(line.name)):
+            yield partial(Fibres(self, line, deadline).sign, function)
+
+
+def _centre(domain: Domain) -> fmpq | arb:
+    if not isinstance(domain, Point):
+        return domain.middle()
+    ball = domain.ball(_POINT_BITS)
+    return ball if domain.rational is None else domain.rational

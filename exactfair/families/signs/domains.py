@@ -1,0 +1,120 @@
+"""What one coordinate of a box ranges over, and the ways in which a box is cut."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from exactfair.families.signs.algebra import Ratio
+from exactfair.families.signs.line import Interval
+from exactfair.families.signs.points import Point
+
+Ends = tuple[fmpq | None, fmpq | None]
+"""Rational ends, with `None` for an infinite one."""
+
+_BOUND_BITS = 80
+
+
+@dataclass(frozen=True)
+class Ray:
+    """An open interval with at least one infinite end, which is `None`."""
+
+    low: fmpq | None = None
+    high: fmpq | None = None
+
+    def middle(self) -> fmpq:
+        if self.low is not None:
+            return self.low + 1
+        return fmpq(0) if self.high is None else self.high - 1
+
+
+Domain = Interval | Ray | Point
+
+
+@dataclass(frozen=True)
+class Part:
+    """A part of a box: new domains for some coordinates, and the old ones in terms of the new.
+
+    A coordinate that has an image and no domain is gone.
+    """
+
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    images: Mapping[str, Ratio] = field(default_factory=dict)
+    thin: bool = False
+    """Whether it is only the border between its neighbours."""
+
+
+class Cut(Exception):
+    """A question is to be asked again on each of the `parts` of a box, which are in order."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        super().__init__()
+        self.parts = parts
+
+
+def between(name: str, low: fmpq | int | None, high: fmpq | int | None) -> Interval | Ray:
+    """Return the open interval with these ends."""
+    if low is None or high is None:
+        return Ray(None if low is None else fmpq(low), None if high is None else fmpq(high))
+    return Interval(name, Point.at(low), Point.at(high))
+
+
+def exact_ends(domain: Domain) -> Ends | None:
+    """Return the ends of an open interval, unless one is irrational."""
+    if isinstance(domain, Ray):
+        return domain.low, domain.high
+    if isinstance(domain, Point) or domain.low.rational is None or domain.high.rational is None:
+        return None
+    return domain.low.rational, domain.high.rational
+
+
+def outer_ends(domain: Domain) -> Ends:
+    """Return rationals that hold the domain closely between them."""
+    if isinstance(domain, Ray):
+        return domain.low, domain.high
+    low, high = (domain, domain) if isinstance(domain, Point) else (domain.low, domain.high)
+    low.narrow(_BOUND_BITS)
+    high.narrow(_BOUND_BITS)
+    return low.lower, high.upper
+
+
+def cut_at(name: str, domain: Interval | Ray, point: Point) -> Cut:
+    """Return the cut at an inner point, which on a ray must be rational."""
+    number = point.rational
+    halves: tuple[Domain, Domain]
+    if isinstance(domain, Interval):
+        halves = domain.halves(point)
+    else:
+        halves = between(name, domain.low, point.lower), between(name, point.lower, domain.high)
+    if number is None:
+        border = Part({name: point}, thin=True)
+    else:
+        border = Part(images={name: Ratio.of(number)}, thin=True)
+    return Cut([Part({name: halves[0]}), border, Part({name: halves[1]})])
+
+
+def cut_along(name: str, ends: Ends, root: Ratio) -> Cut:
+    """Return the cut along `name` = `root`, which lies strictly between the ends everywhere."""
+    low, high = ends
+    step, unit = Ratio.parameter(name), between(name, 0, 1)
+    if low is None:
+        below = Part({name: between(name, None, 0)}, {name: root + step})
+    else:
+        below = Part({name: unit}, {name: (root - low) * step + low})
+    if high is None:
+        above = Part({name: between(name, 0, None)}, {name: root + step})
+    else:
+        above = Part({name: unit}, {name: root - (root - high) * step})
+    return Cut([below, Part(images={name: root}, thin=True), above])
+
+
+def bounded(name: str, ray: Ray) -> Cut:
+    """Return the step that brings a ray nearer to being the image of a bounded interval."""
+    step, unit = Ratio.parameter(name), between(name, 0, 1)
+    if ray.low is not None:
+        return Cut([Part({name: unit}, {name: step / (-step + 1) + ray.low})])
+    if ray.high is not None:
+        return Cut([Part({name: unit}, {name: (step - 1) / step + ray.high})])
+    return cut_at(name, ray, Point.at(0))

@@ -1,0 +1,200 @@
+"""The sign of a function of one parameter on an open interval, or a zero at which to cut it.
+
+Beside each end, Rolle's theorem gives a stretch without zeros, however the function touches 0 or
+blows up there. Between those stretches it is analytic, and Taylor enclosures do the rest.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from exactfair.errors import UndecidedError
+from exactfair.families.signs.algebra import Poly, Ratio
+from exactfair.families.signs.balls import signs_between
+from exactfair.families.signs.germs import Edge
+from exactfair.families.signs.points import Point, guesses, real_roots, simplest_between
+from exactfair.progress import Deadline
+
+_CLOSEST_BITS = 6000
+_MOST_BISECTIONS = 3500
+_ALGEBRAIC_GUESS_DEPTHS = (60, 150, 400)
+_LARGEST_POLYNOMIAL = 60_000
+
+
+class Zero(Exception):
+    """A function vanishes at a `point` inside an interval, and so keeps no single sign on it."""
+
+    def __init__(self, point: Point) -> None:
+        super().__init__()
+        self.point = point
+
+
+def check_effort(deadline: Deadline, size: int = 0) -> None:
+    """Raise `UndecidedError` if time is up, or if a polynomial has grown to too many terms."""
+    if deadline.passed:
+        raise UndecidedError("the time limit was reached")
+    if size > _LARGEST_POLYNOMIAL:
+        raise UndecidedError("the derivatives grew too large")
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The open interval between two points, in the parameter `name`."""
+
+    name: str
+    low: Point
+    high: Point
+    _signs: dict[Poly, int] = field(default_factory=dict, repr=False, compare=False)
+
+    def inner_bounds(self) -> tuple[fmpq, fmpq]:
+        """Return rationals a < b such that (a, b) is most of the interval."""
+        bits = 32
+        while True:
+            self.low.narrow(bits)
+            self.high.narrow(bits)
+            if self.high.lower - self.low.upper > fmpq(16, 2**bits):
+                return self.low.upper, self.high.lower
+            bits *= 2
+
+    def middle(self) -> fmpq:
+        low, high = self.inner_bounds()
+        return simplest_between(low + (high - low) / 4, high - (high - low) / 4)
+
+    def sign(self, function: Poly, deadline: Deadline) -> int:
+        """Return the sign on the whole interval, or raise `Zero` or `UndecidedError`."""
+        for argument in function.arguments:
+            if self._sign_of_factor(argument, deadline) == 0:
+                raise UndecidedError("a logarithm is infinite on an interval")
+        content, factors = function.factors
+        signs = (self._sign_of_factor(factor, deadline) ** power for factor, power in factors)
+        return math.prod(signs, start=(content > 0) - (content < 0))
+
+    def _sign_of_factor(self, function: Poly, deadline: Deadline) -> int:
+        if function not in self._signs:
+            sign = Point.at(self.middle()).sign(function)
+            if function.parameters and (sign or not function.vanishes):
+                self._exclude_zeros(function, deadline)
+            self._signs[function] = sign
+        return self._signs[function]
+
+    def halves(self, point: Point) -> tuple[Interval, Interval]:
+        """Return the parts below and above an inner point, which keep the signs found so far."""
+        below = Interval(self.name, self.low, point, dict(self._signs))
+        return below, Interval(self.name, point, self.high, dict(self._signs))
+
+    def _exclude_zeros(self, function: Poly, deadline: Deadline) -> None:
+        middle = self.middle()
+        polynomial = function.univariate()
+        low, high = (
+            end.rational
+            if end.rational is not None and polynomial is not None
+            else _Shore(self.name, end, side, deadline).clear_until(function, middle)
+            for end, side in ((self.low, 1), (self.high, -1))
+        )
+        if polynomial is None:
+            return self._scan(function, low, high, deadline)
+        ends = self.low.rational, self.high.rational
+        for root in real_roots(polynomial, self.name):
+            if root.rational is not None and root.rational in ends:
+                continue
+            if root.exceeds(low) and not root.exceeds(high):
+                raise Zero(root)
+        return None
+
+    def _scan(self, function: Poly, low: fmpq, high: fmpq, deadline: Deadline) -> None:
+        """Show that there is no zero in [low, high], or raise one."""
+        pending = [(low, high, 0)]
+        while pending:
+            check_effort(deadline)
+            low, high, depth = pending.pop()
+            sign, slope = signs_between(function, low, high)
+            if sign:
+                continue
+            algebraic = depth in _ALGEBRAIC_GUESS_DEPTHS
+            if depth % 4 == 0 or algebraic:
+                for guess in guesses(low, high, self.name, algebraic=algebraic and low < high):
+                    if guess.sign(function) == 0:
+                        raise Zero(guess)
+            if slope:
+                self._exclude_crossing(function, low, high)
+                continue
+            if depth > _MOST_BISECTIONS:
+                raise UndecidedError("the sides seem to touch at a point that has no exact form")
+            middle = (low + high) / 2
+            pending += [(middle, high, depth + 1), (low, middle, depth + 1)]
+
+    def _exclude_crossing(self, function: Poly, low: fmpq, high: fmpq) -> None:
+        """Raise the zero of a function that is strictly monotonic on [low, high], if it has one."""
+        ends = [Point.at(low), Point.at(high)]
+        for end in ends:
+            if end.sign(function) == 0:
+                raise Zero(end)
+        if ends[0].sign(function) != ends[1].sign(function):
+            crossing = Point(low, high, function)
+            crossing.narrow(64)  # Narrowing tries simple fractions, so it lands on a rational zero.
+            raise Zero(crossing)
+
+
+class _Shore:
+    """One side of a point, on which to find a stretch where a function has no zero."""
+
+    def __init__(self, name: str, point: Point, side: int, deadline: Deadline) -> None:
+        self._point, self._side, self._deadline = point, side, deadline
+        self._edge = Edge(name, side, lambda function: point.sign(function) == 0, point.sign)
+        self._known: dict[Poly, fmpq] = {}
+
+    def clear_until(self, function: Poly, limit: fmpq) -> fmpq:
+        """Return a rational, no further than `limit`, up to which the function has no zero.
+
+        Its logarithms must be finite as far as `limit`.
+        """
+        check_effort(self._deadline, len(function))
+        if not function:
+            raise UndecidedError("a function seems to vanish to every order")
+        for factor, _ in function.factors[1]:
+            if factor not in self._known:
+                self._known[factor] = self._clear_factor(factor, limit)
+            limit = self._nearer(limit, self._known[factor])
+        return limit
+
+    def _nearer(self, first: fmpq, second: fmpq) -> fmpq:
+        return min(first, second) if self._side > 0 else max(first, second)
+
+    def _clear_factor(self, function: Poly, limit: fmpq) -> fmpq:
+        name, point = self._edge.name, self._point
+        singular = [
+            symbol
+            for symbol in function.symbols
+            if any(point.sign(inner) == 0 for inner in Poly.of(symbol).arguments)
+        ]
+        if singular:
+            # Over its leading coefficient, the function has a derivative of lower degree in the
+            # outermost singular logarithm. Where neither vanishes there is at most one zero.
+            lead = function.powers_of(singular[-1])[-1]
+            limit = self.clear_until(lead, limit)
+            limit = self.clear_until(Ratio(function, lead).derivative(name).top, limit)
+            sign = self._edge.sign_beside(function)
+            return next(end for end in self._ends(limit) if Point.at(end).sign(function) == sign)
+        if point.sign(function) == 0:
+            return self.clear_until(function.derivative(name).top, limit)
+        if not function.parameters:
+            return limit
+        for end in self._ends(limit):
+            if signs_between(function, min(point.lower, end), max(point.upper, end))[0]:
+                break
+        return end
+
+    def _ends(self, limit: fmpq) -> Iterator[fmpq]:
+        """Yield `limit` and then ever nearer rationals. Raise `UndecidedError` in the end."""
+        yield limit
+        bits = 2
+        while bits < _CLOSEST_BITS:
+            check_effort(self._deadline)
+            if self._nearer(end := self._point.beside(self._side, bits), limit) != limit:
+                yield end
+            bits += 1 + bits // 4
+        raise UndecidedError(f"the sign changes within 2^-{_CLOSEST_BITS} of a point")

@@ -1,0 +1,248 @@
+"""Exact points of the real line: rationals, algebraic numbers, and simple zeros of functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat, fmpz_poly
+
+from exactfair.errors import UndecidedError
+from exactfair.families.signs.algebra import LOG2_E, ZERO, Poly, Ratio, Symbol
+from exactfair.families.signs.balls import PRECISIONS, ball_at, ball_sign
+from exactfair.numbers.enclosure import ball_bounds
+from exactfair.numbers.rational import to_fmpq
+
+_GUESSED_DEGREES = range(2, 9)
+_RELATION_BITS = 256
+_LARGEST_RELATION_POWER = 200
+_BISECTED_BITS = 2048
+
+
+class Point:
+    """The one zero of `function` in [lower, upper], where it changes sign; or a rational.
+
+    The bounds close in as questions are asked. The number itself never changes.
+    """
+
+    def __init__(self, lower: fmpq, upper: fmpq, function: Poly = ZERO) -> None:
+        self.lower, self.upper, self.function = lower, upper, function
+        self._signs: dict[Poly, int] = {function: 0}
+
+    @staticmethod
+    def at(number: fmpq | int) -> Point:
+        return Point(fmpq(number), fmpq(number))
+
+    @property
+    def rational(self) -> fmpq | None:
+        return self.lower if self.lower == self.upper else None
+
+    def narrow(self, bits: int) -> None:
+        """Bring the bounds within 2^-bits of each other."""
+        if self.rational is not None:
+            return
+        width = fmpq(1, 2**bits)
+        left = Point.at(self.lower).sign(self.function)
+        while self.upper - self.lower > width:
+            third = (self.upper - self.lower) / 3
+            middle = simplest_between(self.lower + third, self.upper - third)
+            sign = Point.at(middle).sign(self.function)
+            if sign != -left:
+                self.lower = middle
+            if sign != left:
+                self.upper = middle
+
+    def ball(self, bits: int) -> arb:
+        self.narrow(bits)
+        with ctx.workprec(bits + 16):
+            return arb(self.lower).union(arb(self.upper))
+
+    def exceeds(self, number: fmpq) -> bool:
+        """Return whether the point is above a rational."""
+        if not self.lower < number < self.upper:
+            return number <= self.lower and number < self.upper
+        return Point.at(number).sign(self.function) == Point.at(self.lower).sign(self.function)
+
+    def beside(self, side: int, bits: int) -> fmpq:
+        """Return a rational on one side, at a distance of about 2^-bits."""
+        self.narrow(bits + 1)
+        return (self.upper if side > 0 else self.lower) + fmpq(side, 2**bits)
+
+    def sign(self, function: Poly) -> int:
+        """Return the exact sign here of a function of one parameter, or raise `UndecidedError`."""
+        if function not in self._signs:
+            self._signs[function] = self._find_sign(function)
+        return self._signs[function]
+
+    def _find_sign(self, function: Poly) -> int:
+        for bits in PRECISIONS:
+            if self.rational is None and bits > _BISECTED_BITS:
+                break
+            place = self.ball(bits - 32) if self.rational is None else self.rational
+            with ctx.workprec(bits):
+                ball = ball_at(function, dict.fromkeys(function.parameters, place))
+            if ball_sign(ball) or ball.is_zero():
+                return ball_sign(ball)
+            if bits == PRECISIONS[0] and self._is_zero_of(function):
+                return 0
+        raise UndecidedError("a function is not 0 by its form, yet no enclosure shows its sign")
+
+    def _is_zero_of(self, function: Poly) -> bool:
+        if any(self.sign(argument) == 0 for argument in function.arguments):
+            raise UndecidedError("a logarithm is infinite at a point")
+        if function.vanishes:
+            return True
+        self.recognise()
+        if (number := self.rational) is not None:
+            values = dict.fromkeys(function.parameters, Ratio.of(number))
+            return Ratio(function).substitute(values).top.vanishes
+        if (minimal := self.function.univariate()) is not None:
+            return _vanishes_at_algebraic(function, self, minimal)
+        return bool(function.gcd(self.function) == self.function.gcd(ZERO))
+
+    def recognise(self) -> None:
+        """Find out whether the zero of a transcendental function is a simple algebraic number."""
+        if self.rational is None and self.function.univariate() is None:
+            isolating = self.lower, self.upper
+            (name,) = self.function.parameters
+            self.narrow(200)
+            for guess in guesses(self.lower, self.upper, name, algebraic=True):
+                inside = guess.exceeds(isolating[0]) and not guess.exceeds(isolating[1])
+                if inside and guess.sign(self.function) == 0:
+                    self.lower, self.upper, self.function = guess.lower, guess.upper, guess.function
+                    return
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """Return the rational of least denominator in [low, high], and of those the nearest to 0.
+
+    >>> simplest_between(fmpq(3, 10), fmpq(2, 5))
+    1/3
+    """
+    if low <= 0 <= high:
+        return fmpq(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    wholes = []
+    while low.ceil() > high:
+        wholes.append(low.floor())
+        low, high = 1 / (high - wholes[-1]), 1 / (low - wholes[-1])
+    number = fmpq(low.ceil())
+    for whole in reversed(wholes):
+        number = whole + 1 / number
+    return number
+
+
+def ball_ends(ball: arb) -> tuple[fmpq, fmpq]:
+    """Return the exact ends of a finite ball."""
+    low, high = ball_bounds(ball)
+    return to_fmpq(low), to_fmpq(high)
+
+
+def real_roots(polynomial: fmpq_poly, name: str) -> list[Point]:
+    """Return the distinct real roots in increasing order, as values of the parameter `name`.
+
+    >>> [root.rational for root in real_roots(fmpq_poly([0, -2, 0, 1]), "p")]
+    [None, 0, None]
+    """
+    roots = []
+    for factor, _ in polynomial.factor()[1]:
+        if factor.degree() == 1:
+            roots.append(Point.at(-factor[0] / factor[1]))
+            continue
+        # Arb isolates the roots, and gives the real ones an imaginary part of exactly 0.
+        balls = [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
+        roots += [Point(*ball_ends(ball), Poly.from_univariate(factor, name)) for ball in balls]
+    bits = 64
+    while True:
+        roots.sort(key=lambda root: root.lower)
+        if all(a.upper < b.lower for a, b in pairwise(roots)):
+            return roots
+        for root in roots:
+            root.narrow(bits)
+        bits *= 2
+
+
+def guesses(low: fmpq, high: fmpq, name: str, *, algebraic: bool) -> Iterator[Point]:
+    """Yield simple numbers in [low, high]. They are only candidates for an exact test."""
+    yield Point.at(simplest_between(low, high))
+    if not algebraic:
+        return
+    bits = (1 / (high - low)).floor().bit_length()
+    for degree in _GUESSED_DEGREES:
+        with ctx.workprec(2 * bits):
+            powers = [arb(low**power) for power in range(degree + 1)]
+            relation = _small_relations(powers, bits)[0]
+        if 2 * (degree + 1) * max(abs(c) for c in relation).bit_length() < bits:
+            for root in real_roots(fmpq_poly(fmpz_poly(relation)), name):
+                if root.exceeds(low) and not root.exceeds(high):
+                    yield root
+
+
+def _small_relations(numbers: Sequence[arb], bits: int) -> list[list[int]]:
+    """Return a reduced basis of integer vectors; the first are nearly orthogonal to `numbers`."""
+    size = len(numbers)
+    rows = [
+        [int(row == column) for column in range(size)] + [(ball_ends(number)[0] * 2**bits).floor()]
+        for row, number in enumerate(numbers)
+    ]
+    return [[int(entry) for entry in row[:size]] for row in fmpz_mat(rows).lll().tolist()]
+
+
+def _vanishes_at_algebraic(function: Poly, point: Point, minimal: fmpq_poly) -> bool:
+    """Use the exact multiplicative relations between the logarithms' arguments at the point."""
+    (name,) = point.function.parameters
+    for _ in range(2 * len(function.arguments) + 2):
+        function = _reduced(function, minimal, name)
+        if function.vanishes:
+            return True
+        relation = _relation(function, point, minimal)
+        if relation is None:
+            return False
+        function = function.replace(relation).top
+    return False
+
+
+def _reduced(function: Poly, minimal: fmpq_poly, name: str) -> Poly:
+    powers = function.powers_of(Symbol(0, name))
+    remainders = (fmpq_poly([0] * power + [1]) % minimal for power in range(len(powers)))
+    terms = (c * Poly.from_univariate(r, name) for c, r in zip(powers, remainders, strict=True))
+    return sum(terms, ZERO)
+
+
+def _relation(function: Poly, point: Point, minimal: fmpq_poly) -> dict[Symbol, Ratio] | None:
+    """Return one logarithm of a polynomial as a combination of others and of constants."""
+    symbols = {s for part in (function, *function.arguments) for s in part.symbols} - {LOG2_E}
+    arguments = {
+        symbol: polynomial
+        for symbol in sorted(symbols)
+        if symbol.argument is not None and (polynomial := symbol.argument.univariate()) is not None
+    }
+    if not arguments:
+        return None
+    # Dividing each argument's power by its norm leaves relations that hold up to a rational.
+    place = dict.fromkeys(point.function.parameters, point.ball(_RELATION_BITS + 64))
+    with ctx.workprec(_RELATION_BITS + 64):
+        monic = minimal / minimal.leading_coefficient()
+        logs = [
+            ball_at(Poly.of(symbol), place) * arb.const_log2() * minimal.degree()
+            - abs(arb(monic.resultant(polynomial))).log()
+            for symbol, polynomial in arguments.items()
+        ]
+    if not all(log.is_finite() for log in logs):
+        return None
+    powers = _small_relations(logs, _RELATION_BITS)[0]
+    if not any(powers) or max(map(abs, powers)) > _LARGEST_RELATION_POWER:
+        return None
+    for multiple in range(1, 2 * minimal.degree() + 1):
+        used = {s: power * multiple for s, power in zip(arguments, powers, strict=True) if power}
+        top, bottom = fmpq_poly([1]), fmpq_poly([1])
+        for symbol, power in used.items():
+            top = top * arguments[symbol] ** max(power, 0) % minimal
+            bottom = bottom * arguments[symbol] ** max(-power, 0) % minimal
+        scale = top.leading_coefficient() / bottom.leading_coefficient()
+        if top == bottom * scale:
+            chosen, power = used.popitem()
+            others = sum((Ratio.of(symbol) * n for symbol, n in used.items()), Ratio(ZERO))
+            return {chosen: (Ratio.of(scale).log2() - others) / power}
+    return None

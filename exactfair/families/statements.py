@@ -1,0 +1,183 @@
+"""Expressions and relations on a family, with the conditions for them to be defined decided."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from types import MappingProxyType
+from typing import Any
+
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, Place, UndecidedError
+from exactfair.evaluation import DomainError, Requirement, as_value, evaluate_expression
+from exactfair.families.closed_forms import tidy
+from exactfair.families.decide import ENCLOSURE, IDENTITY, Decision, decide
+from exactfair.families.family import Family, as_family
+from exactfair.families.reading import read_relations, restricted
+from exactfair.families.region import SIGNS, Region
+from exactfair.language import syntax
+from exactfair.language.parser import parse_expression, parse_statement
+from exactfair.language.walk import scalars_of
+from exactfair.numbers import Value
+from exactfair.progress import Deadline
+from exactfair.verdict import Verdict
+
+_NO_SCALARS: Mapping[str, Value] = MappingProxyType({})
+_DEFECTS = {
+    "!=": "this divides by 0",
+    ">": "the argument of log2 is not positive",
+    ">=": "the argument of h is outside [0, 1]",
+}
+
+
+def evaluate_on(
+    expression: syntax.Expression | str,
+    table: Distribution | Family,
+    scalars: Mapping[str, Value] = _NO_SCALARS,
+    deadline: Deadline | None = None,
+) -> Value:
+    """Return the closed form of an expression that is defined on the whole region.
+
+    >>> from exactfair.families.named import named_family
+    >>> print(evaluate_on("I(X;Y)", named_family("z")))
+    h((1 - p)/2) - h(p)/2
+    """
+    tree = parse_expression(expression) if isinstance(expression, str) else expression
+    needed: list[Requirement] = []
+    known = {**getattr(table, "scalars", {}), **scalars}
+    value = evaluate_expression(tree, table, known, requirements=needed)
+    region = table.region if isinstance(table, Family) else Region()
+    require_defined(needed, region, deadline)
+    return tidy(value, region)
+
+
+def require_defined(
+    requirements: Iterable[Requirement], region: Region, deadline: Deadline | None = None
+) -> None:
+    """Raise `DomainError` with a point where one fails, or `UndecidedError`."""
+    for need in requirements:
+        decision = decide(need.value, need.relation, region, deadline)
+        defect = _DEFECTS[need.relation]
+        if decision.verdict is Verdict.REFUTED:
+            raise DomainError(f"{defect} at {decision.where}; --where can leave it out", need.place)
+        if decision.verdict is Verdict.UNDECIDED:
+            raise UndecidedError(f"it is not known whether {defect}: {decision.reason}")
+
+
+def decide_relation(
+    relation: syntax.Relation | str,
+    table: Distribution | Family,
+    givens: Sequence[syntax.Relation | str] = (),
+    scalars: Mapping[str, Value] = _NO_SCALARS,
+    deadline: Deadline | None = None,
+) -> Decision:
+    """Decide a relation at every member of a family that meets the givens.
+
+    The verdict is `not-applicable` if none does. A counterexample has been checked again on the
+    member itself, whose entropies share no code with the family's.
+
+    >>> from exactfair.families.named import named_family
+    >>> decide_relation("I(X;Y) > 0", named_family("bsc")).where
+    'p = 1/2'
+    """
+    claim = parse_statement(relation) if isinstance(relation, str) else relation
+    family = as_family(table)
+    known = {**family.scalars, **scalars}
+    region = family.region
+    hypotheses = [r for g in givens for r in (read_relations(g) if isinstance(g, str) else [g])]
+    try:
+        for hypothesis in hypotheses:
+            for difference, operator in _differences(hypothesis, family, known, region, deadline):
+                region = region.given(difference, operator)
+        if region.is_empty:
+            return Decision(Verdict.NOT_APPLICABLE, reason="no member meets the givens")
+        differences = _differences(claim, family, known, region, deadline)
+    except UndecidedError as error:
+        return Decision(Verdict.UNDECIDED, reason=str(error))
+    decisions = []
+    for difference, operator in differences:
+        decisions.append(decide(difference, operator, region, deadline))
+        if decisions[-1].verdict is Verdict.REFUTED:
+            return _rechecked(decisions[-1], claim, hypotheses, family, known)
+    for decision in decisions:
+        if decision.verdict is Verdict.UNDECIDED:
+            return decision
+    methods = {decision.decided_by for decision in decisions}
+    return Decision(Verdict.HOLDS, IDENTITY if methods == {IDENTITY} else ENCLOSURE)
+
+
+def _differences(
+    relation: syntax.Relation,
+    family: Family,
+    scalars: Mapping[str, Value],
+    region: Region,
+    deadline: Deadline | None,
+) -> list[tuple[Value, syntax.Operator]]:
+    needed: list[Requirement] = []
+    sides = [evaluate_expression(s, family, scalars, requirements=needed) for s in relation.sides]
+    require_defined(needed, region, deadline)
+    pairs = zip(sides, relation.operators, sides[1:], strict=False)
+    return [(left - right, operator) for left, operator, right in pairs]
+
+
+def _rechecked(
+    decision: Decision,
+    claim: syntax.Relation,
+    hypotheses: Sequence[syntax.Relation],
+    family: Family,
+    scalars: Mapping[str, Value],
+) -> Decision:
+    if (point := decision.point) is None:
+        return decision
+    used = frozenset().union(*(weight.parameters for weight in family.weights.values()))
+    if any(point[name].rational() is None for name in used):
+        return decision  # No table holds irrational weights; `decide` has checked the value itself.
+    member = family.member({name: point[name] for name in family.parameters})
+    numbers = {name: value.substitute(point) for name, value in scalars.items()}
+
+    def is_true(relation: syntax.Relation) -> bool:
+        sides = [evaluate_expression(side, member, numbers) for side in relation.sides]
+        pairs = zip(sides, relation.operators, sides[1:], strict=False)
+        return all((left - right).sign() in SIGNS[operator] for left, operator, right in pairs)
+
+    if all(map(is_true, hypotheses)) and not is_true(claim):
+        return decision
+    reason = f"the member at {decision.where} does not confirm the counterexample"
+    return replace(decision, verdict=Verdict.UNDECIDED, point=None, reason=reason)
+
+
+def with_rate(
+    table: Distribution | Family, rate: str | Value | Fraction | float, where: Any = ()
+) -> tuple[Distribution | Family, Value]:
+    """Return the table and the value of a rate on it, which must not be negative.
+
+    A new name in the rate becomes a parameter, on the region where the rate is not negative and
+    `where` is met.
+
+    >>> from exactfair.distributions import berkeley
+    >>> family, rate = with_rate(berkeley(), "r")
+    >>> print(family.region)
+    r >= 0
+    """
+    place = Place("--rate")
+    tree = parse_expression(rate, place.source) if isinstance(rate, str) else None
+    names = scalars_of(tree) if tree else sorted(getattr(rate, "parameters", ()))
+    known = {*getattr(table, "scalars", ()), *table.variables}
+    new = {name: Value.parameter(name) for name in names if name not in known}
+    if relations := read_relations(where):
+        table = restricted(as_family(table), relations)
+    value = evaluate_on(tree, table, new) if tree else as_value(rate, table, place.source)
+    if new:
+        family = as_family(table)
+        table = family.within(family.region.given(value, ">="))
+        if table.region.is_empty:
+            raise InputError(f"the rate {value} is negative on the whole region", place)
+        return table, value
+    decision = decide(value, ">=", table.region if isinstance(table, Family) else Region())
+    if decision.verdict is Verdict.UNDECIDED:
+        raise UndecidedError(f"it is not known whether the rate is negative: {decision.reason}")
+    if decision.verdict is Verdict.REFUTED:
+        at = f" at {decision.where}" if value.parameters else ""
+        raise InputError(f"the rate {value} is negative{at}", place)
+    return table, value

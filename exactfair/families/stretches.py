@@ -1,0 +1,149 @@
+"""Cells of a line as intervals, with ends that are exact or rigorously enclosed."""
+
+from __future__ import annotations
+
+import decimal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from flint import ctx, fmpq
+
+from exactfair.errors import UndecidedError
+from exactfair.families.signs.algebra import Poly, Ratio
+from exactfair.families.signs.balls import ball_at
+from exactfair.families.signs.cells import Cell
+from exactfair.families.signs.domains import Ray
+from exactfair.families.signs.points import Point
+from exactfair.numbers import Value
+from exactfair.numbers.enclosure import ball_bounds, decimals_outward
+
+_SHOWN_DIGITS = 10
+_LONGEST_EXACT_TEXT = 30
+_MOST_BITS = 1 << 13
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    """One end of an interval. `exact` is `None` for a zero that has no closed form."""
+
+    exact: Value | None
+    _image: Ratio = field(repr=False)
+    _point: Point = field(repr=False)
+
+    @property
+    def polynomial(self) -> Value | None:
+        """A polynomial with rational coefficients of which an inexact end is a zero, if known."""
+        function = self._point.function
+        names = list(function.parameters)
+        if self.exact is None and function.univariate() and self._image.is_parameter(names[0]):
+            return function.to_value()
+        return None
+
+    def enclosure(self, digits: int = 15) -> tuple[str, str]:
+        """Return decimals below and above it, rounded outward to significant digits."""
+        if self.exact is not None:
+            return self.exact.enclosure(digits)
+        bits = 4 * digits + 16
+        while True:
+            place = dict.fromkeys(self._image.parameters, self._point.ball(bits))
+            with ctx.workprec(2 * bits):
+                ball = ball_at(self._image, place)
+            if ball.rel_accuracy_bits() > 4 * digits or (bits > _MOST_BITS and ball.is_finite()):
+                return decimals_outward(*ball_bounds(ball), digits)
+            if bits > _MOST_BITS:
+                raise UndecidedError("a crossing point could not be enclosed")
+            bits *= 2
+
+    def is_same(self, other: End) -> bool:
+        """Return whether two ends are known to be one number."""
+        if self.exact is None or other.exact is None:
+            return self._point is other._point
+        return (self.exact - other.exact).is_zero()
+
+    def text(self, digits: int = _SHOWN_DIGITS) -> str:
+        """Return the closed form if it is short, and otherwise leading digits and `...`."""
+        if self.exact is not None and len(text := str(self.exact)) <= _LONGEST_EXACT_TEXT:
+            return text
+        figures, marker, exponent = min(self.enclosure(digits), key=_size).partition("e")
+        return f"{figures}...{marker}{exponent}"
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def _size(text: str) -> Fraction:
+    return abs(Fraction(decimal.Decimal(text)))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """An interval of the parameter `name`, or a single point. An infinite end is `None`."""
+
+    name: str
+    low: End | None
+    high: End | None
+    includes_low: bool = False
+    includes_high: bool = False
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is not None and self.low is self.high
+
+    def joined(self, following: Stretch) -> Stretch | None:
+        """Return the union with a later stretch, if nothing lies between them."""
+        if self.high is None or following.low is None or not self.high.is_same(following.low):
+            return None
+        if not (self.includes_high or following.includes_low):
+            return None
+        return replace(self, high=following.high, includes_high=following.includes_high)
+
+    def text(self, digits: int = _SHOWN_DIGITS) -> str:
+        low, high = (end and end.text(digits) for end in (self.low, self.high))
+        if self.is_point:
+            return f"{self.name} = {low}"
+        if high is None:
+            above = ">=" if self.includes_low else ">"
+            return f"every {self.name}" if low is None else f"{self.name} {above} {low}"
+        start = "" if low is None else f"{low} {'<=' if self.includes_low else '<'} "
+        return f"{start}{self.name} {'<=' if self.includes_high else '<'} {high}"
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def stretch_of(cell: Cell, name: str) -> Stretch:
+    """Return the values on a cell of a parameter that depends on no other."""
+    image = cell.chart[name]
+    domain = cell.box.domains.get(name, Point.at(0))
+    if isinstance(domain, Point):
+        end = _end(image, domain)
+        return Stretch(name, end, end, True, True)
+    # Every chart of a line is increasing, so ends go to ends.
+    if isinstance(domain, Ray):
+        low, high = (x if x is None else Point.at(x) for x in (domain.low, domain.high))
+        return Stretch(name, low and _end(image, low), high and _end(image, high))
+    return Stretch(name, _end(image, domain.low), _end(image, domain.high))
+
+
+def _end(image: Ratio, point: Point) -> End | None:
+    point.recognise()
+    if (number := point.rational) is None:
+        return End(None, image, point)
+    top, bottom = (_at(part, number) for part in (image.top, image.bottom))
+    return End((top / bottom).to_value(), image, point) if bottom else None
+
+
+def _at(polynomial: Poly, number: fmpq) -> Ratio:
+    return Ratio(polynomial).substitute(dict.fromkeys(polynomial.parameters, Ratio.of(number)))
+
+
+def merged(stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Return the fewest stretches that make up these, which are in increasing order."""
+    found: list[Stretch] = []
+    for stretch in stretches:
+        if found and (union := found[-1].joined(stretch)):
+            found[-1] = union
+        else:
+            found.append(stretch)
+    return found
