@@ -96,8 +96,8 @@ def optimum(
     >>> best = optimum(berkeley(), "1/20")
     >>> best.lower.enclosure(4)[0], best.upper.enclosure(4)[1]
     ('0.7506', '0.7507')
-    >>> conjunction = Distribution(["S", "X", "T"], {(s, x, s & x): 1 for s in (0, 1) for x in (0, 1)})
-    >>> best = optimum(conjunction, 0, sees="SX")
+    >>> both = Distribution(["S", "X", "T"], {(s, x, s & x): 1 for s in (0, 1) for x in (0, 1)})
+    >>> best = optimum(both, 0, sees="SX")
     >>> best.exact, str(best.lower)
     (True, '3/2 - 3/4*log2(3)')
     """
@@ -151,9 +151,11 @@ class Interruptible(Deadline):
     def remaining(self) -> float:
         return 0.0 if self.interrupted else super().remaining
 
-    @property
-    def reason(self) -> Stop | None:
-        return "interrupted" if self.interrupted else "time limit" if self.passed else None
+    def reason(self, solver: Solver) -> Stop | None:
+        """Return what cut this solver's work short, if anything did."""
+        if self.interrupted:
+            return "interrupted"
+        return "time limit" if self.passed or solver.late else None
 
 
 @contextmanager
@@ -200,7 +202,7 @@ def _result(
         rate=rate,
         mechanism=Mechanism((reached.channel,), (OUTPUT,), description),
         mechanism_rate=reached.rate,
-        stopped=None if within else deadline.reason or "no progress",
+        stopped=None if within else deadline.reason(solver) or "no progress",
         only_constant=upper == 0 and forces_constant(model),
         model=model,
         line=line,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactfair.errors import LimitError
 from exactfair.kernel.optimum.model import Model, Rejected, Vector
@@ -73,8 +73,9 @@ def cover_bound(model: Model, cover: Cover) -> arb:
         for vertices, cell in _cells(corners(model, cover.corners), cover.tree):
             if (len(cell.plane), len(cell.multipliers)) != (len(model.t), len(model.groups)):
                 raise Rejected("a cell needs a number for each value of T and for each group")
-            lift = max((negentropy(v) - _dot(cell.plane, v)).upper() for v in vertices)
-            weights = [*(lift + level for level in cell.plane), *(-b for b in cell.multipliers)]
+            plane = fmpq_mat(len(cell.plane), 1, cell.plane)
+            lift = max((height - (law * plane)[0, 0]).upper() for law, height in vertices)
+            weights = [lift + level for level in cell.plane] + [-arb(b) for b in cell.multipliers]
             gains = (features * arb_mat(len(weights), 1, weights)).entries()
             charges = _charges(model, cover.price, cell.ratios)
             # The upper end of a ball is an exact number, so these comparisons are exact.
@@ -86,11 +87,21 @@ def cover_bound(model: Model, cover: Cover) -> arb:
         return total / model.table.total
 
 
-def _cells(root: list[Vector], tree: Sequence[Split | Cell]) -> Iterator[tuple[list[Vector], Cell]]:
+_Vertex = tuple[fmpq_mat, arb]
+"""A law of T as a row, and -H of it."""
+
+
+def _vertex(law: fmpq_mat) -> _Vertex:
+    return law, negentropy(law.entries())
+
+
+def _cells(
+    root: list[Vector], tree: Sequence[Split | Cell]
+) -> Iterator[tuple[list[_Vertex], Cell]]:
     """Yield each cell with its vertices. The cells cover the root, or this raises."""
     if len(root) > MAX_COVER_CORNERS:
         raise LimitError(f"a cover is limited to {MAX_COVER_CORNERS} corners")
-    waiting = [(root, 0)]
+    waiting = [([_vertex(fmpq_mat([list(corner)])) for corner in root], 0)]
     for node in tree:
         if not waiting:
             raise Rejected("the tree goes on after its last cell")
@@ -102,8 +113,7 @@ def _cells(root: list[Vector], tree: Sequence[Split | Cell]) -> Iterator[tuple[l
             raise Rejected("a split does not name two vertices in order")
         if depth == MAX_COVER_DEPTH:
             raise LimitError(f"a cell is deeper than the limit of {MAX_COVER_DEPTH} bisections")
-        ends = zip(vertices[node.first], vertices[node.second], strict=True)
-        middle = tuple((a + b) / 2 for a, b in ends)
+        middle = _vertex((vertices[node.first][0] + vertices[node.second][0]) / 2)
         for moved in (node.second, node.first):
             waiting.append(([*vertices[:moved], middle, *vertices[moved + 1 :]], depth + 1))
     if waiting:
@@ -118,11 +128,7 @@ def _charges(model: Model, price: fmpq, ratios: Vector) -> list[arb]:
         return [arb(0)] * len(model.x)
     if min(ratios) <= 0:
         raise Rejected("a cell's distribution p has a probability that is not positive")
-    if _dot(model.x_mass, ratios) > 1:
+    if sum(mass * ratio for mass, ratio in zip(model.x_mass, ratios, strict=True)) > 1:
         raise Rejected("a cell's distribution p sums to more than 1")
     per_nat = price / arb.const_log2()
     return [per_nat * arb(ratio).log() for ratio in ratios]
-
-
-def _dot(left: Vector, right: Vector) -> fmpq:
-    return sum((a * b for a, b in zip(left, right, strict=True)), fmpq(0))

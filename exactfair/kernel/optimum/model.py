@@ -50,11 +50,12 @@ class Model:
         self.inputs = tuple(sees)
         self.s, self.x, self.t = (sorted(table.alphabet(name), key=label_text) for name in "SXT")
         pairs = self.table.marginal(("S", "T")).weights
-        self.groups: list[Outcome] = {
+        groups: dict[str, list[Outcome]] = {
             "parity": [(s,) for s in self.s],
             "odds": sorted(pairs, key=_texts),
             "none": [],
-        }[fair]
+        }
+        self.groups = groups[fair]
         """What each entry of a(o) stands for."""
 
     @cached_property

@@ -6,6 +6,7 @@ the tangent at the ball's centre plus its radius.
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy.special import entr, kl_div
@@ -45,7 +46,7 @@ class Cells:
         both = {n: np.concatenate([a, theirs[n]], axis=-1) for n, a in self._arrays().items()}
         return replace(self, **both)
 
-    def _arrays(self) -> dict[str, np.ndarray]:  # type: ignore[type-arg]
+    def _arrays(self) -> dict[str, Any]:
         return {name: array for name, array in vars(self).items() if name != "splits"}
 
     def halved(self) -> "Cells":

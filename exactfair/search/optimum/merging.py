@@ -32,18 +32,22 @@ def simplified(
         return best
 
     tried = []
-    for budget in (allowance / 2, allowance / 50, 0.0):
-        tried.append(settled(_merged(problem, start.joint, start.price, budget)))
+    # At first a merge is credited with the rate that it frees, but that cannot always be spent.
+    for price, budget in ((start.price, allowance / 2), (0.0, allowance / 2), (0.0, 0.0)):
+        tried.append(settled(_merged(problem, start.joint, price, budget)))
         if problem.worth(tried[-1]) >= goal:
             break
     best = max(tried, key=problem.worth)
     for _ in range(_MOST_TRIES):
         if best.shape[1] <= 2 or deadline.passed:
             break
-        fewer = settled(_merged(problem, best, start.price, allowance / 50, at_least=1))
-        if problem.worth(fewer) < goal:
+        for price in (start.price, 0.0):
+            fewer = settled(_merged(problem, best, price, allowance / 50, at_least=1))
+            if problem.worth(fewer) >= goal:
+                best = fewer
+                break
+        else:
             break
-        best = fewer
     return best
 
 

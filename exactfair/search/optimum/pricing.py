@@ -10,7 +10,7 @@ import numpy as np
 
 from exactfair.progress import Deadline
 from exactfair.search.optimum.newton import Outputs, reach
-from exactfair.search.optimum.problem import Floats, Problem
+from exactfair.search.optimum.problem import Floats, Integers, Problem
 
 _MAX_STEPS = 60
 _BATCH_ENTRIES = 60_000
@@ -81,7 +81,7 @@ def _solve_batch(
 
     posteriors, best_multipliers = posterior.copy(), multipliers[:-1].copy()
     ceilings, floors = np.full(count, np.inf), np.full(count, -np.inf)
-    live = np.arange(count)
+    live: Integers = np.arange(count)
     for _ in range(_MAX_STEPS):
         by_x = problem.sum_by_x(posterior)
         net = gains - price * np.log(by_x / (problem.x_mass * by_x.sum(axis=0)))[problem.x]
@@ -100,9 +100,9 @@ def _solve_batch(
         if not going.any() or deadline.passed:
             break
         if not going.all():
-            live, gains, net, by_x, posterior, slack, multipliers, gap = (
-                array[..., going]
-                for array in (live, gains, net, by_x, posterior, slack, multipliers, gap)
+            live, gap = live[going], gap[going]
+            gains, net, by_x, posterior, slack, multipliers = (
+                array[:, going] for array in (gains, net, by_x, posterior, slack, multipliers)
             )
 
         force = net - constraints.T @ multipliers + slack

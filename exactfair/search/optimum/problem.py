@@ -109,7 +109,7 @@ def in_floats(model: Model, rate: float | None) -> Problem:
     mass = mass.clip(LEAST_MASS)
     x = np.array([0 if rate is None else o.x for o in firsts])
 
-    # The largest groups are the ones to leave out as redundant: the rest are then far from parallel.
+    # Leaving out the largest groups as the redundant ones keeps the rest far from parallel.
     shares = list(model.shares.values())
     order = sorted(range(len(shares)), key=shares.__getitem__)
     # At rate 0, a constraint that depends on X alone is redundant as well.

@@ -25,6 +25,8 @@ _SEARCH_SHARE = 0.6
 _PATIENCE = 10
 _MASTER_ENTRIES = 8_000_000
 _MOST_OUTPUTS = 600
+_MOST_SPLITS = 2_000
+_SECONDS_PER_ENTRY = 4e-6
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Search:
         self.problem, self.lower, self.upper = problem, lower, upper
         self.mechanism: master.Solution | None = None
         self.dual: Dual | None = None
+        self.late = False
+        """Whether it stopped for lack of time."""
         self._goal = _SEARCH_SHARE * max(tolerance, FINEST)
         self._deadline = deadline
         self._random = np.random.default_rng(0)
@@ -66,24 +70,30 @@ class Search:
     def gap(self) -> float:
         return self.upper - self.lower
 
+    @property
+    def _out_of_time(self) -> bool:
+        """Whether the time that is left is needed to check the cover."""
+        entries = len(self.problem.model.observations) + 2 * len(self.problem.target) + 20
+        return self._deadline.remaining <= len(self._cells or ()) * entries * _SECONDS_PER_ENTRY
+
     def run(self, seeds: Floats, report: Callable[[float, float], None]) -> None:
         """Search until the gap is closed, time is up or nothing improves. Seeds are posteriors."""
         aims = np.hstack([self.problem.prior, seeds, self._starts(12)])[:, : self._most_outputs]
         idle = done = 0
         accuracy = 1e-3 * self.gap
-        while self.gap > self._goal and idle < _PATIENCE and not self._deadline.passed:
+        while self.gap > self._goal and idle < _PATIENCE and not self._out_of_time:
             before, cells_before = self.gap, len(self._cells or ())
             accuracy = max(accuracy, self._goal / 10)
             solution = master.solve(self.problem, self._gains(aims), accuracy, self._deadline)
             if (worth := self.problem.worth(solution.joint)) > self.lower:
                 self.lower, self.mechanism = worth, solution
             report(self.lower, self.upper)
-            if self.gap <= self._goal or self._deadline.passed:
+            if self.gap <= self._goal or self._out_of_time:
                 break
             self._offers, self._profit = [], 0.0
             self._climb(solution, accuracy)
             if self._cells is not None:
-                self._cells = self._tighten(self._cells, solution, accuracy, report)
+                self._tighten(self._cells, solution, accuracy, report)
             done += 1
             aims = self._next_aims(aims, solution, done)
             accuracy = min(self._profit, self.gap) / 50
@@ -93,12 +103,13 @@ class Search:
                 if before - self.gap > max(1e-3 * before, self._goal / 50) or growing
                 else idle + 1
             )
+        self.late = self._out_of_time
 
     def _gains(self, aims: Floats) -> Floats:
         return self.problem.gains(aims, blur=min(self._goal, 1.0) / 50)
 
     def _starts(self, count: int) -> Floats:
-        """Return posteriors of T at random: mixtures of a few observations, some of them blurred."""
+        """Return random posteriors of T: blurred mixtures of a few observations."""
         problem, random = self.problem, self._random
         size = len(problem.mass)
         chosen = random.choice(
@@ -156,7 +167,7 @@ class Search:
         solution: master.Solution,
         accuracy: float,
         report: Callable[[float, float], None],
-    ) -> Cells:
+    ) -> None:
         """Halve cells until their bounds are near what some output can really earn."""
         problem = self.problem
         base = float(solution.rents @ problem.mass) + solution.price * problem.rate
@@ -167,15 +178,16 @@ class Search:
         room = min(most_cells(problem.model), 3 * len(cells) + 200)
         cells = self._bounded(cells, solution, accuracy, enough())
         while True:
-            top = float(cells.bounds.max())
+            self._cells, top = cells, float(cells.bounds.max())
             if base + top < self.upper:
                 self.upper, self.dual = base + top, Dual(solution, self._corners, cells)
                 report(self.lower, self.upper)
             # Halving cannot help a cell whose radius is only a small part of what it is over by.
             loose = (cells.bounds > max(enough(), top / 3)) & (cells.radii > enough() / 20)
-            worst = np.flatnonzero(loose)[np.argsort(-cells.bounds[loose])][: room - len(cells)]
-            if not len(worst) or self.gap <= self._goal or self._deadline.passed:
-                return cells
+            worst = np.flatnonzero(loose)[np.argsort(-cells.bounds[loose])]
+            worst = worst[: max(0, min(room - len(cells), _MOST_SPLITS))]
+            if not len(worst) or self.gap <= self._goal or self._out_of_time:
+                return
             halves = cells.take(worst).halved()
             # Each batch has a fixed cost, so a small one goes several levels down at once.
             while len(halves) < 16 and len(cells) - len(worst) + 2 * len(halves) <= room:

@@ -39,11 +39,14 @@ class Solver:
         self.model = model
         self.reached: list[Reached] = []
         self.lines: list[Line] = []
+        self.late = False
+        """Whether a search has stopped for lack of time."""
         self._solved_exactly: set[bool] = set()
         for channel in plain_channels(model):
             with suppress(Rejected):
                 self.reached.append(measure(model, channel, None))
-        claims = [*map(upper.Independence, (False, True)), *map(upper.Formula, upper.FORMULAS)]
+        claims: list[upper.Evidence] = [upper.Independence(False), upper.Independence(True)]
+        claims += map(upper.Formula, upper.FORMULAS)
         for claim in claims:
             with suppress(Rejected):
                 self.lines.append(upper.bound(model, claim))
@@ -127,6 +130,7 @@ class Solver:
             progress(f"searching: {ends}, gap {max(0.0, high - low) / _NATS:.1e}")
 
         search.run(self._seeds(rate), report)
+        self.late |= search.late
         progress("checking both ends exactly")
         allowance = max(tolerance, search.gap / 100) / 10
         if search.dual is not None:
