@@ -105,7 +105,7 @@ def command(
             fair=fair,
             tolerance=tolerance,
             rate=rate,
-            optimum=not no_optimum,
+            no_optimum=no_optimum,
             sees=sees,
             time_limit=time_limit,
             progress=progress,

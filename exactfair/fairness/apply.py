@@ -35,7 +35,7 @@ class Applied:
 
 def apply(
     mechanism: Mechanism | StoredMechanism | PathLike,
-    records: Source,
+    source: Source,
     output: PathLike,
     *,
     seed: int | None = None,
@@ -43,20 +43,20 @@ def apply(
     progress: Progress = silent,
     **options: Unpack[TableKeywords],
 ) -> Applied:
-    """Write the records to `output` with one more column, drawn exactly from the mechanism.
+    """Write records to `output` with one more column, drawn exactly from the mechanism.
 
     Columns and bins are those that the mechanism was stored with, unless the table options say
     otherwise. The draws come from the system's randomness, or repeatably from a `seed`.
     """
     table_options = TableOptions.from_keywords(options)
-    applied = apply_to_file(mechanism, records, output, table_options, seed, column, progress)
+    applied = apply_to_file(mechanism, source, output, table_options, seed, column, progress)
     warn_about(applied.warnings)
     return applied
 
 
 def apply_to_file(
     mechanism: Mechanism | StoredMechanism | PathLike,
-    records: Source,
+    source: Source,
     output: PathLike,
     options: TableOptions,
     seed: int | None,
@@ -64,10 +64,10 @@ def apply_to_file(
     progress: Progress,
 ) -> Applied:
     """Do what `apply` does, but leave the warnings to the caller."""
-    check_apart(output, records)
+    check_apart(output, source)
     check_apart(output, mechanism)
     drawing = Drawing(as_stored(mechanism), options, seed)
-    write_records(drawing.batches(records, column, progress), column, output, options.encoding)
+    write_records(drawing.batches(source, column, progress), column, output, options.encoding)
     return drawing.summary()
 
 
@@ -84,11 +84,11 @@ class Drawing:
         self._rows = self._dropped = 0
 
     def batches(
-        self, records: Source, column: str | None, progress: Progress = silent
+        self, source: Source, column: str | None, progress: Progress = silent
     ) -> Iterator[Extended]:
         """Yield the records with their Y. No column of theirs may have the name `column`."""
         labeller = None
-        with open_parts(records, list(self._columns.values()), self._options, self._log) as parts:
+        with open_parts(source, list(self._columns.values()), self._options, self._log) as parts:
             for part in parts:
                 if labeller is None:
                     labeller = Labeller(self._columns, part, self._options)
@@ -97,7 +97,7 @@ class Drawing:
                     yield Extended(part, batch, self._draw(labeller, part, batch))
                     progress(f"{part.name}: {self._rows:,} rows drawn")
         if not self._rows + self._dropped:
-            raise InputError("there are no records", Place(source_name(records)))
+            raise InputError("there are no records", Place(source_name(source)))
 
     def summary(self) -> Applied:
         log = self._log

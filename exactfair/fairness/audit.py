@@ -10,11 +10,12 @@ from exactfair.constructions.mechanism import Mechanism
 from exactfair.distributions import Distribution, label_text
 from exactfair.distributions.labels import Label
 from exactfair.errors import InputError, LimitError, Place
-from exactfair.evaluation import as_value
 from exactfair.fairness.gaps import FOUR_FIFTHS, Gap, gap_of, gaps, group_sizes, largest
+from exactfair.fairness.optimum import Number, optimum, read_rate
+from exactfair.fairness.sampling import Sampler, random_bits
 from exactfair.files.mechanisms import StoredMechanism, as_stored, with_text_labels
 from exactfair.files.output import PathLike
-from exactfair.files.reading.parts import quoted
+from exactfair.files.reading.parts import clean, quoted
 from exactfair.numbers import Value, maximum
 from exactfair.numbers.rational import to_fraction
 from exactfair.progress import Progress, silent
@@ -64,7 +65,7 @@ class Audit:
     rate_limit: Value | None
     within_rate: bool | None
     optimum: Comparison | None = None
-    no_optimum: str | None = None
+    optimum_refused: str | None = None
     """Why the optimum is missing, if it was sought and the table is past its limits."""
 
     @property
@@ -116,8 +117,8 @@ def audit(
     positive: Label | None = None,
     fair: Fairness = "parity",
     tolerance: str | Fraction | float | None = None,
-    rate: str | Value | Fraction | float | None = None,
-    optimum: bool = True,
+    rate: Number | None = None,
+    no_optimum: bool = False,
     sees: Sees = "SXT",
     time_limit: float | None = 10,
     progress: Progress = silent,
@@ -153,13 +154,13 @@ def audit(
         rate_limit=limit,
         within_rate=None if limit is None or measured is None else measured <= limit,
     )
-    if not optimum or measured is None or not has_task:
+    if no_optimum or measured is None or not has_task:
         return result
     try:
         at = measured if limit is None else limit
         return replace(result, optimum=_compare(result, at, sees, time_limit, progress))
     except LimitError as error:
-        return replace(result, no_optimum=error.cause)
+        return replace(result, optimum_refused=error.cause)
 
 
 def _check_request(table: Distribution, fair: str, sees: str, *, limits_rate: bool) -> None:
@@ -180,9 +181,12 @@ def _check_request(table: Distribution, fair: str, sees: str, *, limits_rate: bo
 
 def _joint(table: Distribution, mechanism: Mechanism | StoredMechanism | PathLike) -> Distribution:
     table = table.marginal(name for name in table.variables if name != "Y")
-    if isinstance(mechanism, Mechanism):
-        return mechanism.joint(table)
-    return as_stored(mechanism).mechanism.joint(with_text_labels(table))
+    if not isinstance(mechanism, Mechanism):
+        mechanism, table = as_stored(mechanism).mechanism, with_text_labels(table)
+    sampler = Sampler(mechanism, random_bits(None))
+    for record in table.marginal(mechanism.inputs).weights:
+        sampler.require(record)
+    return mechanism.joint(table)
 
 
 def _tolerance(written: str | Fraction | float) -> Fraction:
@@ -193,17 +197,11 @@ def _tolerance(written: str | Fraction | float) -> Fraction:
     return tolerance
 
 
-def _rate_limit(
-    written: str | Value | Fraction | float | None, joint: Distribution
-) -> Value | None:
+def _rate_limit(written: Number | None, joint: Distribution) -> Value | None:
     if written is None:
         return None
-    # No Y has a rate above H(X).
-    unbounded = isinstance(written, str | float) and str(written).strip() == "inf"
-    limit = joint.entropy("X") if unbounded else as_value(written, joint, "--rate")
-    if limit < 0:
-        raise InputError("a rate cannot be negative", Place("--rate"))
-    return limit
+    limit = read_rate(written, joint)
+    return joint.entropy("X") if limit is None else limit  # No Y has a rate above H(X).
 
 
 def _outcome(joint: Distribution, positive: Label) -> Label:
@@ -211,7 +209,7 @@ def _outcome(joint: Distribution, positive: Label) -> Label:
     weights = Counter({y: weight for (y,), weight in joint.marginal("Y").weights.items()})
     if positive in weights:
         return positive
-    text = label_text(positive).strip()
+    text = clean(label_text(positive))
     for label in weights:
         joined = ",".join(map(label_text, label)) if isinstance(label, tuple) else None
         if text in (label_text(label), joined):
@@ -226,8 +224,6 @@ def _outcome(joint: Distribution, positive: Label) -> Label:
 def _compare(
     result: Audit, rate: Value, sees: Sees, time_limit: float | None, progress: Progress
 ) -> Comparison:
-    from exactfair.fairness.optimum import optimum
-
     joint = result.table
     best = optimum(
         joint.marginal(("S", "X", "T")),

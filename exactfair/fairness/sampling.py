@@ -43,13 +43,16 @@ class Sampler:
         self._seen: set[Outcome] = set()
         self._text = lru_cache(1 << 16)(lambda y: label_text(y[0] if len(y) == 1 else y))
 
+    def require(self, record: Outcome) -> None:
+        """Refuse a record that some stage never saw. No draw, and so no chance, decides this."""
+        for stage in self._stages:
+            stage.require(dict(zip(self._inputs, record, strict=True)))
+        self._seen.add(record)
+
     def draw(self, record: Outcome) -> str:
         """Return the text of Y, given the labels of the mechanism's inputs."""
         if record not in self._seen:
-            # Checked before any draw, so that chance does not decide whether a record is refused.
-            for stage in self._stages:
-                stage.require(dict(zip(self._inputs, record, strict=True)))
-            self._seen.add(record)
+            self.require(record)
         for stage in self._stages:
             record += stage.draw(record, self._bits)
         return self._text(self._output(record))

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from exactfair.constructions.mechanism import OUTPUT, Mechanism
 from exactfair.errors import InputError
 from exactfair.fairness.apply import Drawing
+from exactfair.fairness.optimum import optimum
 from exactfair.files.mechanisms import StoredMechanism, as_stored
 from exactfair.files.options import Columns, TableOptions
 from exactfair.files.output import PathLike
@@ -42,7 +43,7 @@ class FairTransformer:
     sees: Literal["SXT", "SX", "X"] = "SX"
     """What a fitted mechanism looks at. T is seldom known when `transform` is called."""
     fair: Literal["parity", "odds"] = "parity"
-    time_limit: float | None = None
+    time_limit: float | None = 60
     seed: int | None = None
     column: str = OUTPUT
     keep_columns: bool = True
@@ -104,11 +105,10 @@ class FairTransformer:
         if self.missing not in (None, "keep"):
             raise InputError('a transformer keeps every row, so missing is "keep" or None')
         given: Any = {"S": self.S, "X": self.X, "T": self.T, "missing": self.missing, **roles}
-        return TableOptions.from_keywords({**given, "bins": self.bins or {}, "records": True})
+        given |= {"bins": self.bins or {}, "records": True}
+        return TableOptions.from_keywords(given)
 
     def _best(self, frame: Any, y: Any) -> StoredMechanism:
-        from exactfair.fairness.optimum import optimum
-
         options = self._options()
         if self.T is None and y is not None:
             if self.sees == "SXT":
@@ -118,10 +118,10 @@ class FairTransformer:
             frame, options = _with_column(frame, _TARGET, list(y)), self._options(T=_TARGET)
         loaded = without_parameters(load_table(frame, ("S", "X", "T"), options))
         warn_about(loaded.warnings)
-        self.optimum_ = optimum(
+        best = optimum(
             loaded.table, self.rate, sees=self.sees, fair=self.fair, time_limit=self.time_limit
         )
-        return StoredMechanism(as_stored(self.optimum_.mechanism).mechanism, loaded.coding)
+        return StoredMechanism(as_stored(best.mechanism).mechanism, loaded.coding)
 
 
 def _require_frame(frame: Any) -> None:

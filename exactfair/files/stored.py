@@ -17,6 +17,7 @@ from exactfair.files.output import PathLike, write_text
 from exactfair.limits import MAX_NUMBER_BITS, MAX_STORED_BYTES
 
 _NUMBER = re.compile(r"(-?[0-9]+)(?:/([0-9]+))?")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_STORED_DIGITS = MAX_NUMBER_BITS * 3 // 10
 _LINE_WIDTH = 100
 
@@ -148,6 +149,8 @@ class Field:
 
     def text(self, choices: Collection[str] | None = None) -> str:
         text: str = self._expect(str, "a string")
+        if not text.isascii() and _SURROGATE.search(text):
+            raise self.error("this string holds half of a surrogate pair")
         if choices is not None and text not in choices:
             raise self.error(f"expected one of {', '.join(choices)}")
         return text

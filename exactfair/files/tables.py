@@ -114,6 +114,7 @@ def load_table(
             counting = _count(parts, names, optional, options, log, progress)
     if counting is None or not counting.rows:
         raise InputError("the table is empty: it has no rows of data", Place(name))
+    counting.sums.reduce()
     table, weighing = _table(counting, name, options)
     counting.labeller.warn(log)
     notes = [weighing, *log.notes]
@@ -197,6 +198,10 @@ def _table(
     if not sums.counts and not counting.symbolic:
         cause = "every weight is 0" if rows else "every row was dropped for an empty cell"
         raise InputError(f"the table is empty: {cause}", Place(name))
+    if (options.where or options.set) and not counting.symbolic:
+        raise InputError(
+            "the weights have no parameters for --where or --set; neither selects rows", Place(name)
+        )
     if counting.weigher is None:
         table = Distribution.from_counts(counting.names, sums.counts)
         return table, f"{counted(rows, 'row')}, each one record"
@@ -209,7 +214,7 @@ def _table(
     if probabilities and total != 1 and not options.normalise:
         raise InputError(
             f"the probabilities in column {quoted(column)} sum to {_number_text(total)}, not 1; "
-            "correct them, or give --normalise to rescale them",
+            "correct them, give --normalise to rescale them, or --records to count each row once",
             Place(name),
         )
     table = Distribution.from_counts(counting.names, sums.counts)

@@ -10,6 +10,7 @@ from exactfair.distributions import label_text
 from exactfair.distributions.labels import Label
 from exactfair.fairness.audit import Audit, Comparison
 from exactfair.fairness.gaps import Gap
+from exactfair.fairness.optimum import FAIRNESS_NAMES
 from exactfair.numbers import Value
 from exactfair.numbers.rational import fraction_text
 from exactfair.reports.terminal import format_table, plain
@@ -21,7 +22,6 @@ _SHOWN_OUTCOMES = 4
 _TABLE_DIGITS = 4
 _OPTIMUM_DIGITS = 6
 _LONGEST_FRACTION = 40
-_CRITERIA = {"parity": "demographic parity", "odds": "equalized odds"}
 _SCOPE = "These verdicts are about this table, not about the population that it was drawn from."
 
 
@@ -92,7 +92,8 @@ def audit_text(result: Audit, digits: int = 15, scale: int = 1) -> str:
         None if result.impact is None else _impact(result.impact, bool(result.four_fifths)),
         _information(result, digits),
         None if result.optimum is None else _optimum(result, result.optimum),
-        result.no_optimum and f"The optimum was not computed: {plain(result.no_optimum)}.",
+        result.optimum_refused
+        and f"The optimum was not computed: {plain(result.optimum_refused)}.",
         "\n".join([*_gates(result, digits), _SCOPE]),
     ]
     return "\n\n".join(filter(None, sections))
@@ -209,7 +210,7 @@ def _optimum(result: Audit, best: Comparison) -> str:
         distance = f"Y falls short of that by {_interval(least, most)} bits."
     rate = "this rate" if result.rate_limit is None else "the given rate"
     return (
-        f"Of the mechanisms that see {', '.join(best.sees)} and keep {_CRITERIA[result.fair]} at "
+        f"Of the mechanisms that see {', '.join(best.sees)} and keep {FAIRNESS_NAMES[result.fair]} at "
         f"{rate},\n  the best has a utility of {_interval(best.lower, best.upper)} bits.\n"
         f"  {distance}"
     )
@@ -221,7 +222,7 @@ def _gates(result: Audit, digits: int) -> Iterator[str]:
 
     if result.tolerance is not None:
         yield (
-            f"{word(result.within_tolerance)}: the gap in {_CRITERIA[result.fair]} is "
+            f"{word(result.within_tolerance)}: the gap in {FAIRNESS_NAMES[result.fair]} is "
             f"{'within' if result.within_tolerance else 'above'} the tolerance of "
             f"{decimal_text(Value(result.tolerance), digits)}."
         )

@@ -1,6 +1,8 @@
 """Batches that Polars counts: large blocks of plain text, and typed frames."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -8,9 +10,11 @@ import polars as pl
 
 from exactfair.errors import InputError, Place
 from exactfair.files.reading.cells import cell_text
-from exactfair.files.reading.parts import Batch, Row, Tally
+from exactfair.files.reading.parts import Batch, Cutting, Row, Tally
 
+EMPTY_LINE = re.compile(r"\n\r?(?=\n)")
 _WIDEST_PATTERN = 300
+_PLACES = 18
 
 
 def plain_block(
@@ -18,15 +22,15 @@ def plain_block(
 ) -> Batch | None:
     """Return a batch if each line is one row of this width with no quote out of place.
 
-    Polars fills short rows and passes over stray quotes, so it is given nothing else.
+    Polars fills short rows and passes over stray quotes, so it is given nothing else. The text
+    has carriage returns only before line feeds.
     """
-    if not separator.isascii() or width < 2:
+    # In a single column, an empty line has as many separators as a row.
+    if not separator.isascii() or (width == 1 and EMPTY_LINE.search("\n" + text)):
         return None
     text = text if text.endswith("\n") else text + "\n"
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
     if separator == " " and (
-        text[0] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n"))
+        text[0] == " " or any(gap in text for gap in ("  ", "\t", "\n ", " \n", " \r"))
     ):
         return None
     data = text.encode()
@@ -40,7 +44,7 @@ def plain_block(
 
 def _is_unquoted_grid(data: bytes, separator: str, width: int) -> bool:
     row = separator.encode() * (width - 1) + b"\n"
-    skeleton = data.translate(None, bytes(set(range(256)) - set(row + b"\r")))
+    skeleton = data.translate(None, bytes(set(range(256)) - set(row)))
     return skeleton == row * (len(skeleton) // width)
 
 
@@ -49,7 +53,7 @@ def _is_quoted_plainly(text: str, separator: str, width: int) -> bool:
         return False
     mark = rf"\x{ord(separator):02x}"
     cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
-    pattern = rf"\A(?:{cell}(?:{mark}{cell}){{{width - 1}}}\n)*\z"
+    pattern = rf"\A(?:{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n)*\z"
     return bool(pl.Series([text]).str.contains(pattern).item())
 
 
@@ -79,17 +83,21 @@ class _PlainBlock(Batch):
         return _renumbered(frame.fill_null(""), [read.index(index) for index in indices])
 
     def texts(self) -> list[str]:
-        return super().texts() if self._has_blank_row else self._data.decode().split("\n")[:-1]
+        if self._has_blank_row:
+            return super().texts()
+        return self._data.decode().replace("\r", "").split("\n")[:-1]
 
     def columns(self, indices: Sequence[int]) -> list[list[str]]:
         if self._has_blank_row:
             return super().columns(indices)
         return [column.to_list() for column in self._frame(indices)]
 
-    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
-        tally = _tally(self._frame(indices), summable)
+    def tally(
+        self, indices: Sequence[int], summable: str | None, cuttings: Mapping[int, Cutting]
+    ) -> Tally:
+        tally = _tally(self._frame(indices), summable, cuttings)
         if not all(map(str.strip, tally.columns[-1])) and self._has_blank_row:
-            return super().tally(indices)
+            return super().tally(indices, summable, cuttings)
         return tally
 
     def find(self, index: int, text: str) -> Row:
@@ -118,8 +126,10 @@ class FrameBatch(Batch):
     def columns(self, indices: Sequence[int]) -> list[list[str]]:
         return [column.to_list() for column in self._frame(indices)]
 
-    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
-        return _tally(self._frame(indices), summable)
+    def tally(
+        self, indices: Sequence[int], summable: str | None, cuttings: Mapping[int, Cutting]
+    ) -> Tally:
+        return _tally(self._frame(indices), summable, cuttings)
 
 
 @contextmanager
@@ -150,12 +160,31 @@ def _renumbered(frame: pl.DataFrame, indices: Sequence[int]) -> pl.DataFrame:
     return frame.select(pl.nth(index).alias(str(at)) for at, index in enumerate(indices))
 
 
-def _tally(frame: pl.DataFrame, summable: str | None) -> Tally:
+def _one_for_each_bin(cells: pl.Series, cutting: Cutting) -> pl.Series:
+    """Replace each plain decimal by the first that lies in its bin, comparing as integers."""
+    text = cells.str.strip_chars(" ")
+    plain = text.str.contains(f"^-?(?:{cutting.pattern})$") & ~text.is_in(list(cutting.na))
+    numbers = text.set(~plain, "0").str.replace(",", ".", literal=True)
+    scaled = numbers.cast(pl.Decimal(38, _PLACES)).to_physical()
+    most = 10 ** (2 * _PLACES)
+    cuts = [max(-most, min(most, math.ceil(cut * 10**_PLACES))) for cut in cutting.cuts]
+    bins = pl.Series(cuts, dtype=pl.Int128).search_sorted(scaled, side="right")
+    first = pl.col("cell").first().over("plain", "bin")
+    frame = pl.DataFrame({"cell": cells, "plain": plain, "bin": bins})
+    return frame.select(pl.when("plain").then(first).otherwise("cell")).to_series()
+
+
+def _tally(frame: pl.DataFrame, summable: str | None, cuttings: Mapping[int, Cutting]) -> Tally:
+    frame = frame.with_columns(
+        _one_for_each_bin(frame[str(at)], cutting).alias(str(at))
+        for at, cutting in cuttings.items()
+    )
     *keys, last = frame.columns
     weights = frame[last].str.strip_chars(" ") if summable and keys else None
     summed = weights is not None and bool(weights.str.contains(f"^(?:{summable})$").all())
     if weights is not None and summed:
-        exact = pl.Decimal(38, 18 if weights.str.contains(".", literal=True).any() else 0)
+        weights = weights.str.replace(",", ".", literal=True)
+        exact = pl.Decimal(38, _PLACES if weights.str.contains(".", literal=True).any() else 0)
         groups = (
             frame.with_columns(weights.cast(exact))
             .group_by(keys, maintain_order=True)

@@ -52,9 +52,20 @@ class Counting:
         if self.weigher is not None:
             indices.append(column_index(self.weigher.name, part))
         for batch in part.batches:
+            if not self.rows:
+                self._find_decimal_marks(part, batch)
             summable = None if self.weigher is None else self.weigher.summable
-            self._add(batch.tally(indices or [0], summable), part, batch)
+            tally = batch.tally(indices or [0], summable, self.labeller.cuttings())
+            self._add(tally, part, batch)
             progress(f"reading {part.name}: {self.rows:,} rows")
+
+    def _find_decimal_marks(self, part: Part, batch: Batch) -> None:
+        """Once its mark is known, a column of decimals can be binned or summed in bulk."""
+        binned = [reader for reader in self.labeller.readers if reader.bins is not None]
+        for reader in (*binned, self.weigher):
+            if reader is not None:
+                [cells] = batch.columns([column_index(reader.name, part)])
+                reader.numerals.observe(cell for cell in cells if cell.strip() not in reader.na)
 
     def _add(self, tally: Tally, part: Part, batch: Batch) -> None:
         outcomes = self.labeller.outcomes(self.names, tally.columns, part, batch)

@@ -16,7 +16,7 @@ from exactfair.errors import InputError, LimitError, Place
 from exactfair.files.options import TableOptions
 from exactfair.files.reading.header import Spec
 from exactfair.files.reading.layout import Layout, find_layout, split_lines
-from exactfair.files.reading.parts import Batch, Log, Part, Row, counted
+from exactfair.files.reading.parts import Batch, Log, Part, Row, counted, in_batches
 
 BLOCK_LENGTH = 1 << 22
 """Characters read at a time. A file shorter than this is not worth loading Polars for."""
@@ -43,20 +43,30 @@ class _Text:
             raise self._undecodable(self.line) from None
         text = block + end
         if "\0" in text:
-            raise self._undecodable(self.line + text.count("\n", 0, text.index("\0")))
+            raise InputError(
+                "there is a NUL character; remove it, or if the file is UTF-16, "
+                "give --encoding utf-16",
+                Place(self.name, self.line + text.count("\n", 0, text.index("\0"))),
+            )
         if not text.isascii() and (mark := re.search("[\udc80-\udcff]", text)):
             raise self._undecodable(self.line + text.count("\n", 0, mark.start()))
         if len(end) == limits.MAX_ROW_LENGTH:
             raise LimitError(
-                f"a row is longer than the limit of {limits.MAX_ROW_LENGTH} characters",
+                f"a row is longer than the limit of {limits.MAX_ROW_LENGTH:,} characters",
                 Place(self.name, self.line + block.count("\n")),
             )
         if self.line == 1 and text.startswith("\ufeff"):
             self.bom, text = True, text[1:]
         self.line += text.count("\n")
-        if "\r" in text:
+        if self.has_lone_returns:
             self.line += text.count("\r") - text.count("\r\n")
         return text
+
+    @property
+    def has_lone_returns(self) -> bool:
+        """Whether some line so far ends in a carriage return with no line feed."""
+        seen = self._stream.newlines
+        return "\r" in (seen if isinstance(seen, tuple) else (seen,))
 
     def _undecodable(self, line: int) -> InputError:
         return InputError(
@@ -111,21 +121,31 @@ class _Rows:
         large = len(block) >= BLOCK_LENGTH
         while block:
             plain = self._plain(block, line) if large else None
-            yield plain or Batch(self._split(block, line))
+            yield from [plain] if plain else in_batches(self._split(block, line))
             line = self._text.line
             block = self._text.read(BLOCK_LENGTH)
 
     def _plain(self, block: str, line: int) -> Batch | None:
-        from exactfair.files.reading.columnar import plain_block
+        from exactfair.files.reading.columnar import EMPTY_LINE, plain_block
 
-        if self._layout.width != len(self._layout.header):
+        separator, width = self._layout.separator, self._layout.width
+        if width != len(self._layout.header) or self._text.has_lone_returns:
             return None
-        return plain_block(
-            block, self._layout.separator, self._layout.width, lambda: self._split(block, line)
-        )
+        blank = 0
 
-    def _split(self, block: str, first: int) -> list[Row]:
-        """Return the rows that start in a block. A quoted cell may run on past its end."""
+        def split() -> list[Row]:
+            self._log.blank_rows -= blank  # Splitting counts them anew.
+            return list(self._split(block, line))
+
+        if plain := plain_block(block, separator, width, split):
+            return plain
+        filled, blank = EMPTY_LINE.subn("", "\n" + block)
+        if blank and filled[1:] and (plain := plain_block(filled[1:], separator, width, split)):
+            self._log.blank_rows += blank
+        return plain
+
+    def _split(self, block: str, first: int) -> Iterator[Row]:
+        """Yield the rows that start in a block. A quoted cell may run on past its end."""
         lines = list(io.StringIO(block, newline=""))
         count = len(lines)
 
@@ -137,7 +157,6 @@ class _Rows:
         def lines_from(at: int) -> Iterator[str]:
             return chain(map(lines.__getitem__, range(at, len(lines))), overflow())
 
-        rows: list[Row] = []
         separator, width = self._layout.separator, len(self._layout.header)
         source, at = lines_from(0), 0
         reader, base = split_lines(source, separator, strict=True), 0
@@ -158,9 +177,8 @@ class _Rows:
                     written = "".join(lines[at:end])
                 if len(cells) != width:
                     cells, written = self._fit(cells, first + at), ""
-                rows.append((first + at, cells, written))
+                yield first + at, cells, written
             at = end
-        return rows
 
     def _padded_row(self, lines: Iterator[str], line: int) -> tuple[list[str], int]:
         """Split a row that strict CSV refuses, if only spaces after a closing quote are amiss."""

@@ -10,6 +10,8 @@ from exactfair.numbers.rational import is_rational_text
 Spec = str | tuple[str, ...]
 """Columns as the user named them: one name, names joined by commas, or a tuple of names."""
 
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
 SEARCHED_ROWS = 50
 """How far down the header is looked for."""
 REPORT_ADVICE = (
@@ -20,7 +22,7 @@ REPORT_ADVICE = (
 
 def folded(text: str) -> str:
     """Return a text without the differences that a reader would not call another name."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_UNSEEN).casefold().split())
 
 
 def names_in(spec: Spec, header: Sequence[str]) -> tuple[str, ...]:

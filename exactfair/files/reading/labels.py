@@ -19,7 +19,7 @@ from exactfair.files.reading.header import (
     names_in,
 )
 from exactfair.files.reading.numerals import Numerals
-from exactfair.files.reading.parts import Batch, Log, Part, quoted
+from exactfair.files.reading.parts import Batch, Cutting, Log, Part, clean, quoted
 
 _TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum"})
 _TRAILING_ZEROS = re.compile(r"^(-?\d+)\.0*$")
@@ -33,7 +33,7 @@ class ColumnReader:
         self.bins = bins
         self.numerals = Numerals(part.separator, options.decimal)
         self._missing = options.missing
-        self._na = {text.strip() for text in options.na} | {""}
+        self.na = set(map(clean, options.na)) | {""}
         self._advice = f". {REPORT_ADVICE}" if part.like_report else ""
         self._escaped = part.header == JOINT_HEADER
         self._labels: dict[str, str | None] = {}
@@ -44,11 +44,11 @@ class ColumnReader:
             self._labels.clear()
         new = [cell for cell in dict.fromkeys(cells) if cell not in self._labels]
         if self.bins is not None:
-            self.numerals.observe(cell for cell in new if cell.strip() not in self._na)
+            self.numerals.observe(cell for cell in new if cell.strip() not in self.na)
         for cell in new:
-            text = cell.strip()
+            text = clean(cell)
             if text == self.name or (len(text) < 12 and text.lower() in _TOTALS):
-                _refuse_if_not_data(part, batch, column_index(self.name, part), cell, self._na)
+                _refuse_if_not_data(part, batch, column_index(self.name, part), cell, self.na)
             try:
                 self._labels[cell] = self._label(text)
             except InputError as error:
@@ -56,7 +56,7 @@ class ColumnReader:
         return list(map(self._labels.__getitem__, cells))
 
     def _label(self, text: str) -> str | None:
-        if text in self._na:
+        if text in self.na:
             if self._missing is None:
                 found = f"holds {quoted(text)}, which --na makes" if text else "is"
                 raise InputError(
@@ -155,6 +155,14 @@ class Labeller:
     def indices(self, part: Part) -> list[int]:
         """Return where the used columns stand in this part."""
         return [column_index(reader.name, part) for reader in self.readers]
+
+    def cuttings(self) -> dict[int, Cutting]:
+        """Return how the binned columns are cut, by their position among the used ones."""
+        return {
+            at: Cutting(reader.bins.cuts, reader.numerals.plain, reader.na)
+            for at, reader in enumerate(self.readers)
+            if reader.bins is not None
+        }
 
     def outcomes(
         self, names: Sequence[str], cells: Sequence[list[str]], part: Part, batch: Batch

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from exactfair.errors import InputError, Place
+from exactfair import limits
+from exactfair.errors import InputError, LimitError, Place
 from exactfair.files.options import TableOptions
 from exactfair.files.reading.header import (
     SEARCHED_ROWS,
@@ -55,6 +56,11 @@ def find_layout(
     that makes it so. Where names do not settle it, the rows of one width do.
     """
     separators = _SEPARATORS if options.sep is None else (options.sep,)
+    for number, line in enumerate(lines, options.skip + 1):
+        if max(map(line.count, separators)) >= limits.MAX_COLUMNS:
+            cause = f"the row is past the limit of {limits.MAX_COLUMNS:,} columns"
+            cause += "; if its cells hold long texts, give --sep" * (options.sep is None)
+            raise LimitError(cause, Place(name, number))
     layouts = [
         layout
         for separator in separators

@@ -39,6 +39,11 @@ class Numerals:
         self._separator = separator
         self.mark = mark
 
+    @property
+    def plain(self) -> str:
+        """The pattern of the short numbers that mean just what they say, and need no reading."""
+        return "[0-9]{1,12}" + ("" if self.mark is None else f"(?:[{self.mark}][0-9]{{1,18}})?")
+
     def observe(self, texts: Iterable[str]) -> None:
         """Take the decimal mark from the first of these texts that can be read in only one way."""
         if self.mark is None:

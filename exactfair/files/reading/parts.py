@@ -1,12 +1,17 @@
 """What every format is read into: parts that have a header, and batches of rows of text."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
 from exactfair.errors import Place
+
+_BATCH_ROWS = 5_000
 
 Row = tuple[int, list[str], str]
 """The line on which a row starts, its cells, and its text if that has just these cells."""
@@ -40,6 +45,15 @@ class Tally(NamedTuple):
     summed: bool = False
 
 
+class Cutting(NamedTuple):
+    """What lets a batch put many numbers of one bin in one group, without Python reading each."""
+
+    cuts: Sequence[Fraction | int]
+    pattern: str
+    """Matches the cells that are plain decimals of at most 18 digits on each side of the mark."""
+    na: Collection[str]
+
+
 class Batch:
     """Some consecutive rows, each as wide as the header. Few enough to hold in memory."""
 
@@ -58,10 +72,13 @@ class Batch:
         cells = list(map(itemgetter(1), self.rows()))
         return [list(map(itemgetter(index), cells)) for index in indices]
 
-    def tally(self, indices: Sequence[int], summable: str | None = None) -> Tally:
+    def tally(
+        self, indices: Sequence[int], summable: str | None, cuttings: Mapping[int, Cutting]
+    ) -> Tally:
         """Group the rows by these columns, in order of first appearance.
 
         A batch may sum the last column instead, if all its cells match the pattern `summable`.
+        Where `indices` has a position in `cuttings`, one number may stand for others of its bin.
         """
         groups = Counter(zip(*self.columns(indices), strict=True))
         columns = [list(map(itemgetter(at), groups)) for at in range(len(indices))]
@@ -105,15 +122,18 @@ def numbered_header(width: int) -> tuple[str, ...]:
     return tuple(str(number) for number in range(1, width + 1))
 
 
-def in_batches(rows: Iterable[Row], size: int = 50_000) -> Iterator[Batch]:
-    batch: list[Row] = []
-    for row in rows:
-        batch.append(row)
-        if len(batch) == size:
-            yield Batch(batch)
-            batch = []
-    if batch:
+def in_batches(rows: Iterator[Row]) -> Iterator[Batch]:
+    while batch := list(islice(rows, _BATCH_ROWS)):
         yield Batch(batch)
+
+
+def clean(cell: str) -> str:
+    r"""Return a cell without padding, and with accents in the one form that Unicode prefers.
+
+    >>> clean(" Su\u0308d ") == "S\u00fcd"
+    True
+    """
+    return unicodedata.normalize("NFC", cell.strip())
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,7 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, Protocol, cast
 
-from exactfair.errors import InputError, Place
+from exactfair import limits
+from exactfair.errors import InputError, LimitError, Place
 from exactfair.files.options import TableOptions
 from exactfair.files.reading.delimited import read_delimited
 from exactfair.files.reading.header import Spec, folded
@@ -113,9 +114,11 @@ def _read_file(
     if start.startswith(_OLD_OFFICE):
         cause = "this is an xls or a password-protected workbook; save it as plain xlsx or CSV"
         raise InputError(cause, Place(name))
+    if options.sheet is not None and not start.startswith(_ZIP):
+        raise InputError("this is not a workbook, so it has no sheets", Place(name))
     if not start.startswith((_ZIP, _PARQUET)):
         return read_delimited(stream, name, wanted, options, log)
-    whole: IO[bytes] = stream if on_disk else io.BytesIO(stream.read())
+    whole: IO[bytes] = stream if on_disk else _in_memory(stream, name)
     if start.startswith(_ZIP):
         from exactfair.files.reading.workbook import read_workbook
 
@@ -129,6 +132,20 @@ def _read_file(
     # Polars gets an open file, never a name, which it could take for a pattern or an address.
     whole.seek(0)
     return read_polars(pl.scan_parquet(whole), name, header=options.header)
+
+
+def _in_memory(stream: IO[bytes], name: str) -> IO[bytes]:
+    """Workbooks and Parquet files are read from their end, which a stream cannot do."""
+    whole = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        if whole.tell() + len(chunk) > limits.MAX_UNPACKED_BYTES:
+            raise LimitError(
+                f"the stream is past the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
+                "save it as a plain file and give its name",
+                Place(name),
+            )
+        whole.write(chunk)
+    return whole
 
 
 class _Unowned(io.RawIOBase):

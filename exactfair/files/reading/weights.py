@@ -12,7 +12,7 @@ from exactfair.files.options import TableOptions
 from exactfair.files.reading.header import column_index, folded
 from exactfair.files.reading.labels import located
 from exactfair.files.reading.numerals import Numerals
-from exactfair.files.reading.parts import Batch, Log, Part, Tally, quoted
+from exactfair.files.reading.parts import Batch, Log, Part, Tally, clean, quoted
 from exactfair.numbers.rational import parse_rational
 
 Weight = Fraction | int | str | None
@@ -70,14 +70,12 @@ class WeightReader:
         self.name = name
         self.numerals = Numerals(part.separator, options.decimal)
         self._drop = options.missing == "drop"
-        self._na = {text.strip() for text in options.na} | {""}
+        self.na = set(map(clean, options.na)) | {""}
 
     @property
     def summable(self) -> str | None:
-        """The pattern of the cells that mean just what they say, and so may be added up unread."""
-        if any(text[:1].isdecimal() for text in self._na):
-            return None
-        return r"[0-9]{1,12}(?:\.[0-9]{1,18})?" if self.numerals.mark == "." else "[0-9]{1,12}"
+        """The pattern of the cells that may be added up unread."""
+        return None if any(text[:1].isdecimal() for text in self.na) else self.numerals.plain
 
     def read(self, tally: Tally, part: Part, batch: Batch) -> list[Weight]:
         """Return the weight in the last column of each group."""
@@ -85,7 +83,7 @@ class WeightReader:
         if tally.summed:
             return [int(cell) if cell.isdecimal() else parse_rational(cell) for cell in cells]
         weights: dict[str, Weight] = dict.fromkeys(cells)
-        self.numerals.observe(cell for cell in weights if cell.strip() not in self._na)
+        self.numerals.observe(cell for cell in weights if cell.strip() not in self.na)
         for cell in weights:
             try:
                 weights[cell] = self._weight(cell.strip())
@@ -94,7 +92,7 @@ class WeightReader:
         return list(map(weights.__getitem__, cells))
 
     def _weight(self, text: str) -> Weight:
-        if text in self._na:
+        if text in self.na:
             if self._drop:
                 return None
             raise InputError(
@@ -132,12 +130,18 @@ class Sums:
             if weight and outcome is not None and not isinstance(weight, str):
                 whole = weight.numerator * (scale // weight.denominator)
                 counts[outcome] = counts.get(outcome, 0) + whole * repeats
-        if len(counts) > limits.MAX_CELLS:
+        if len(counts) > limits.MAX_FILE_CELLS:
             raise LimitError(
-                f"the table has more than the limit of {limits.MAX_CELLS:,} cells; "
-                "cut numeric columns with --bin",
+                f"the table has more than the limit of {limits.MAX_FILE_CELLS:,} cells; "
+                "check that no column is an identifier, and cut numeric ones with --bin",
                 self._place,
             )
+
+    def reduce(self) -> None:
+        """Make `scale` the least that will do, so that it does not depend on the rows' order."""
+        if self.scale > 1 and (common := math.gcd(self.scale, *self.counts.values())) > 1:
+            self.scale //= common
+            self.counts = {outcome: count // common for outcome, count in self.counts.items()}
 
     def _widen(self, denominators: set[int], more: int) -> None:
         scale = self.scale

@@ -1,6 +1,7 @@
 """Excel workbooks, read row by row with the values that the cells hold, not their formats."""
 
 import warnings
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -8,7 +9,8 @@ from typing import IO, Any
 
 import openpyxl
 
-from exactfair.errors import InputError, Place
+from exactfair import limits
+from exactfair.errors import InputError, LimitError, Place
 from exactfair.files.options import TableOptions
 from exactfair.files.reading.cells import cell_text
 from exactfair.files.reading.header import (
@@ -30,11 +32,21 @@ from exactfair.files.reading.parts import (
     quoted,
 )
 
+_LAST_ROW = 1 << 20  # Excel's own.
+
 
 def read_workbook(
     stream: IO[bytes], name: str, wanted: Sequence[Spec], options: TableOptions, log: Log
 ) -> Part | None:
     """Return the sheet that was named, or the first that has the wanted columns."""
+    with _reading(name):
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+    if unpacked > limits.MAX_UNPACKED_BYTES:
+        raise LimitError(
+            f"the workbook unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
+            "save it as CSV",
+            Place(name),
+        )
     with _reading(name):
         sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
     if options.sheet is not None:
@@ -92,6 +104,8 @@ def _rows(sheet: Any, name: str, above: int, log: Log) -> Iterator[Row]:
             some = list(islice(values, SEARCHED_ROWS))
         if not some:
             return
+        if some[-1][0] > _LAST_ROW:
+            raise LimitError(f"a row lies past a sheet's limit of {_LAST_ROW:,} rows", Place(name))
         for line, row in some:
             cells = list(map(cell_text, row))
             while cells and not cells[-1].strip():
