@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from exactfair.checking.loading import Development
     from exactfair.distributions import Distribution
     from exactfair.families.family import Family
+    from exactfair.kernel.inference import Answer
     from exactfair.numbers import Value
 
 Kind = Literal["step", "take", "theorem", "refuted", "example"]
@@ -72,7 +73,7 @@ class GeneralProof:
     """The general reading of a development, in the order of its text."""
 
     derivations: tuple[Derivation, ...]
-    evidence: object = None
+    evidence: tuple[Answer, ...] = ()
     """What a certificate needs in order to repeat the proof without a search."""
 
 

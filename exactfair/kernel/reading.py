@@ -103,7 +103,7 @@ class Reader:
         count = exponent.rational
         if count is None or count.denominator != 1:
             raise UndecidedError("a general proof can use only powers with an integer exponent")
-        if abs(count) > MAX_EXPONENT:
+        if abs(count.numerator) > MAX_EXPONENT:
             raise LimitError(f"an exponent is past the limit of {MAX_EXPONENT:,}", node.place)
         power = terms.product([base] * abs(count.numerator))
         return power if count >= 0 else self._divided(node, ONE, power)

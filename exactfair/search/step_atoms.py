@@ -254,7 +254,7 @@ def _exponential(numeric: Term) -> Rational | None:
         base = key[0].arguments[0].rational if key else 2
         if not base or base < 0 or exponent.denominator != 1:
             return None
-        if abs(exponent) * base.numerator.bit_length() > _LARGEST_POWER_BITS:
+        if abs(exponent.numerator) * base.numerator.bit_length() > _LARGEST_POWER_BITS:
             return None
         value *= Fraction(base) ** exponent.numerator
     return value
@@ -294,7 +294,10 @@ def _bounds(sup: Atom) -> Iterator[Term]:
 
     def reach(term: Term) -> Term:
         return Term(
-            (tuple(atom for atom in key if BOUND not in term_of(atom).variables), abs(coefficient))
+            (
+                tuple(atom for atom in key if BOUND not in term_of(atom).variables),
+                abs(Fraction(coefficient)),
+            )
             for key, coefficient in term.summands
             if BOUND in Term([(key, 1)]).variables
         )
@@ -303,6 +306,8 @@ def _bounds(sup: Atom) -> Iterator[Term]:
     # An objective such as H(Y) is bounded only through the constraints.
     room = total(claim.term for claim in constraints if claim.sign != "=")
     room += total(map(reach, sup.arguments[1:])) * everything
-    least = min((abs(c) for term in sup.arguments[1:] for _, c in term.summands), default=1)
+    least = min(
+        (abs(Fraction(c)) for term in sup.arguments[1:] for _, c in term.summands), default=1
+    )
     room *= constant(1 / Fraction(least))
     yield at_constant + reach(sup.arguments[0]) * (everything + room)

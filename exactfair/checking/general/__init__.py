@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from exactfair.checking.general.citations import Asker
+from exactfair.checking.general.asking import Asker
 from exactfair.checking.general.items import ItemChecker
 from exactfair.checking.loading import Development
 from exactfair.checking.results import GeneralProof

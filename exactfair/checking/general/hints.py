@@ -1,12 +1,14 @@
-"""Why a goal did not follow: what it lacks, and a table that shows it. No verdict depends on this."""
+"""Why a goal did not follow: what it lacks, and a table that shows it. No verdict rests here."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from exactfair.checking.general.citations import Asker, Stuck, Support
+from exactfair.checking.general.asking import Asker, Stuck
+from exactfair.checking.general.citations import gather
 from exactfair.checking.general.frames import Refusal
+from exactfair.checking.general.support import Support
 from exactfair.checking.results import Counterexample
 from exactfair.errors import UndecidedError
 from exactfair.kernel import rules
@@ -104,7 +106,7 @@ def _missing_citations(asker: Asker, stuck: Stuck) -> str:
         offered = {}
         for citation in citations:
             with suppress(Refusal, UndecidedError):
-                support = asker.gather(stuck.support.frame, [citation], [])
+                support = gather(asker, stuck.support.frame, [citation], [])
                 if not any(fact.gaps for fact in support.facts):
                     offered[to_text(citation)] = support
         if needed := _needed(asker, stuck, offered):
@@ -112,7 +114,7 @@ def _missing_citations(asker: Asker, stuck: Stuck) -> str:
     return ""
 
 
-def _candidates(stuck: Stuck) -> Iterator[list[syntax.Citation]]:
+def _candidates(stuck: Stuck) -> Iterator[Sequence[syntax.Citation]]:
     """Yield ever longer lists of citations. None brings in a logarithm or a sup of its own."""
     frame = stuck.support.frame
     stated = [stuck.goal, *(fact.claim for fact in stuck.support.facts)]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from exactfair.checking.general.citations import Asker, Support
+from exactfair.checking.general.asking import Asker
 from exactfair.checking.general.frames import Exported, Frame, Refusal, resting_on
 from exactfair.checking.general.lines import LineChecker, Work
+from exactfair.checking.general.support import Support
 from exactfair.checking.results import Derivation
 from exactfair.checking.subjects import subject_of
 from exactfair.errors import InputError, UndecidedError
@@ -35,19 +36,10 @@ class ItemChecker:
 
     def declare(self, item: syntax.Variables | syntax.Parameter | syntax.Let) -> None:
         """Add names. One name may not mean two things, but a declaration may be repeated."""
-        meanings = {
-            syntax.Variables: ("a variable", self.variables),
-            syntax.Parameter: ("a param", self.parameters),
-            syntax.Let: ("a let", tuple(self.scope.definitions)),
-        }
         names = item.names if isinstance(item, syntax.Variables) else (item.name,)
-        for kind, (meaning, taken) in meanings.items():
-            clashes = isinstance(item, syntax.Let) or not isinstance(item, kind)
-            apart = {kind, type(item)} == {syntax.Variables, syntax.Let}
-            for name in names:
-                if name == BOUND or (name in taken and clashes and not apart):
-                    what = meaning if name in taken else "reserved"
-                    raise InputError(f"the name {name} is already {what}", item.place)
+        for name in names:
+            if meaning := self._clash(name, item):
+                raise InputError(f"the name {name} is {meaning}", item.place)
         if isinstance(item, syntax.Variables):
             self.variables = tuple(dict.fromkeys(self.variables + names))
         elif isinstance(item, syntax.Parameter):
@@ -61,6 +53,15 @@ class ItemChecker:
                 ) from None
             self.scope = self.scope.define(item.name, item.value)
 
+    def _clash(self, name: str, item: syntax.Node) -> str:
+        if name == BOUND:
+            return "reserved"
+        if name in self.variables and not isinstance(item, syntax.Variables):
+            return "already a variable"
+        if name in self.parameters and not isinstance(item, syntax.Parameter):
+            return "already a param"
+        return "already a let" if name in self.scope.definitions else ""
+
     def for_any(self, item: syntax.ForAny) -> None:
         """Check the steps, and export each for every variable."""
         if item.variable in (*self.variables, BOUND):
@@ -70,10 +71,10 @@ class ItemChecker:
         lines.check(frame, item.steps)
         self.derivations += lines.derivations
         for label, facts in frame.labels.items():
-            theorem = None if facts is None else rules.close(frame.context, facts)
-            self.exported[label] = theorem and Exported(
-                theorem, len(theorem.conclusions), arbitrary=item.variable
-            )
+            self.exported[label] = None
+            if facts is not None:
+                theorem = rules.close(frame.context, facts)
+                self.exported[label] = Exported(theorem, len(facts), arbitrary=item.variable)
 
     def theorem(self, item: syntax.Theorem) -> None:
         """Check a theorem. Later proofs can cite it in any case, but as a gap if it is unproved."""

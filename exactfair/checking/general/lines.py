@@ -3,12 +3,14 @@
 A line that is not proved leaves gaps, so that the lines after it are still checked.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from exactfair.checking.general.citations import Asker, Support
+from exactfair.checking.general.asking import Asker
+from exactfair.checking.general.citations import gather
 from exactfair.checking.general.frames import Frame, Refusal, resting_on
+from exactfair.checking.general.support import Support
 from exactfair.checking.results import Derivation, Subject
 from exactfair.checking.subjects import subject_of, subjects_in
 from exactfair.errors import UndecidedError
@@ -46,15 +48,8 @@ class LineChecker:
         for line in lines:
             if isinstance(line, syntax.Take):
                 self._take(frame, line)
-            elif isinstance(line, syntax.Chain):
-                self.check(frame, line.links)
-                self._labelled(frame, line, lambda work, line=line: _chain(frame, line, work))
-            elif isinstance(line, syntax.Witness):
-                self._labelled(
-                    frame, line, lambda work, line=line: self._witness(frame, line, work)
-                )
             else:
-                self._labelled(frame, line, lambda work, line=line: self._step(frame, line, work))
+                self._labelled(frame, line)
 
     @contextmanager
     def judging(self, subject: Subject) -> Iterator[Work]:
@@ -76,7 +71,7 @@ class LineChecker:
         self, frame: Frame, claim: syntax.Relation, by: Sequence[syntax.Citation], work: Work
     ) -> None:
         """Prove the claims of `work`, which were read from `claim`, from some citations."""
-        support = self.asker.gather(frame, by, work.needs)
+        support = gather(self.asker, frame, by, work.needs)
         work.domains = self.asker.in_domain(work.needs, support)
         cited = ", ".join(map(to_text, by)) or "Shannon's inequalities alone"
         comparisons = [syntax.Relation((a, b), (op,)) for a, op, b in claim.comparisons()]
@@ -86,19 +81,21 @@ class LineChecker:
             facts.append(self.asker.prove(goal, support, f"{what} does not follow from {cited}"))
         work.facts = facts
 
-    def _labelled(
-        self,
-        frame: Frame,
-        line: syntax.Step | syntax.Chain | syntax.Witness,
-        prove: Callable[[Work], None],
-    ) -> None:
+    def _labelled(self, frame: Frame, line: syntax.Step | syntax.Chain | syntax.Witness) -> None:
+        if isinstance(line, syntax.Chain):
+            self.check(frame, line.links)
         subject = subject_of(line, self.theorem)
         is_new = line.label not in self.used_labels and line.label not in frame.labels
         self.used_labels.add(line.label)
         with self.judging(subject) as work:
             if not is_new:
                 raise Refusal(f"the label {line.label} is already in use")
-            prove(work)
+            if isinstance(line, syntax.Chain):
+                _chain(frame, line, work)
+            elif isinstance(line, syntax.Witness):
+                self._witness(frame, line, work)
+            else:
+                self._step(frame, line, work)
         if isinstance(line, syntax.Step) and line.block:
             self._skip(line.block.body, f"the block of {line.label} could not be opened")
         if is_new:
@@ -137,7 +134,7 @@ class LineChecker:
             raise Refusal("the block must end with a step that bounds the objective")
         (goal,) = work.claims or ()
         slack = goal.term + weight * (term_of(sup) - sup_at(sup, (name,))[0])
-        support = self.asker.gather(inner, [syntax.Cite(last.label)], [])
+        support = gather(self.asker, inner, [syntax.Cite(last.label)], [])
         reason = f"the last step of the block, {last.label}, does not give this bound at {name}"
         bound = self.asker.prove(Claim(slack, ">="), support, reason)
         defined = frame.domains[Claim(term_of(sup), "defined")]
@@ -151,7 +148,7 @@ class LineChecker:
             raise Refusal(f"{to_text(line.supremum)} is not a sup, so it has no witness")
         sup = atom_of(term)
         work.claims = (Claim(term - sup_at(sup, members)[0], ">="),)
-        support = self.asker.gather(frame, line.by, work.needs)
+        support = gather(self.asker, frame, line.by, work.needs)
         met = [
             self.asker.prove(claim, support, f"the constraint {to_text(constraint)} is unproved")
             for constraint, claims in _constraints(written, members)
@@ -180,7 +177,7 @@ class LineChecker:
     def _apply(self, frame: Frame, take: syntax.Take, lemma: lemmas.Lemma, work: Work) -> None:
         work.claims = lemma.conditions
         try:
-            support = self.asker.gather(frame, take.by, work.needs)
+            support = gather(self.asker, frame, take.by, work.needs)
             domains = self.asker.in_domain(work.needs, support)
             reasons = (
                 f"cannot show that the bias of {to_text(take.construction)} is {bound}"
@@ -230,7 +227,7 @@ def _chain(frame: Frame, chain: syntax.Chain, work: Work) -> None:
 
 
 def _opened(frame: Frame, claim: syntax.Relation) -> tuple[syntax.Supremum, Atom, Term]:
-    """Return the sup that a block opens, as written and as an atom, and what it is multiplied by."""
+    """Return the sup that a block opens, as written and as an atom, and its coefficient."""
     if claim.operators not in (("<=",), (">=",)):
         raise Refusal(
             "a `for any ... feasible` block proves only a single <= or >=",

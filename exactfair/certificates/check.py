@@ -1,0 +1,195 @@
+"""The certificate of `check`: the proof files themselves, and all that a search found for them.
+
+Rechecking reads the files again and takes every goal from their text. The evidence only stands in
+for the two searches: that for inferences, and that for the maps of a strong representation.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from exactfair.certificates.check_inferences import Recorded, answers_json, read_answers
+from exactfair.certificates.check_tables import Replayed, read_replayed, replayed_json
+from exactfair.certificates.envelope import InvalidCertificate, envelope
+from exactfair.checking import verdicts
+from exactfair.checking.general import prove_development
+from exactfair.checking.loading import Development
+from exactfair.checking.replay.runs import refute, replay_table
+from exactfair.checking.results import CheckResult, StepResult
+from exactfair.checking.subjects import subject_of
+from exactfair.constructions.peeling import Map, MapSearch
+from exactfair.errors import InputError
+from exactfair.files.stored import Field
+from exactfair.kernel.inference import Answer
+from exactfair.language import syntax
+from exactfair.language.printer import to_text
+from exactfair.numbers.rational import fraction_text
+from exactfair.verdict import Verdict
+
+Rows = Sequence[Mapping[int, Fraction]]
+Proposal = list[tuple[Map, Fraction]]
+
+
+def certificate(result: CheckResult) -> dict[str, Any]:
+    """Return the certificate of a check that passed, as JSON data.
+
+    >>> from exactfair.bundled import PROOFS
+    >>> from exactfair.certificates.verify import verify as recheck
+    >>> from exactfair.checking.check import check
+    >>> recheck(certificate(check(PROOFS / "appendix_a.proof"))).valid
+    True
+    """
+    if not result.passed:
+        raise InputError("only a check that passed has a certificate")
+    from exactfair.search.maps import propose_maps
+
+    proposals: list[Proposal] = []
+
+    def recording(rows: Rows, law: Sequence[Fraction], known: Sequence[Map]) -> Proposal:
+        proposals.append(propose_maps(rows, law, known))
+        return proposals[-1]
+
+    # What is claimed is what a recheck will find, so the table goes through its stored form.
+    on = replayed_json(result)
+    found = list(dict.fromkeys(a for _, proof in result.proofs for a in proof.evidence))
+    recheck = _Recheck(Recorded(found), recording, None if on is None else read_replayed(Field(on)))
+    try:
+        stated = [
+            {
+                "sources": [[name, text.split("\n")] for name, text in development.sources],
+                "results": list(map(_result_json, recheck.steps(development))),
+            }
+            for development, _ in result.proofs
+        ]
+    except InvalidCertificate as defect:
+        raise InputError(f"this check cannot be certified: {defect}") from None
+    evidence = answers_json([answer for answer in found if recheck.followed(answer)])
+    evidence["maps"] = [
+        [[list(chosen), fraction_text(weight)] for chosen, weight in proposal]
+        for proposal in proposals
+    ]
+    return envelope("check", {"on": on, "developments": stated}, evidence)
+
+
+def verify(claim: Field, evidence: Field) -> str:
+    """Return what a certificate establishes, or raise `InvalidCertificate` or `InputError`."""
+    on = claim.only("on", "developments")["on"]
+    answers = read_answers(evidence.only("terms", "answers", "maps"))
+    maps = _StoredMaps(evidence["maps"].items())
+    recheck = _Recheck(Recorded(answers), maps.next, None if on.data is None else read_replayed(on))
+    if not claim["developments"].items():
+        raise InvalidCertificate("it holds no proof file")
+    lines = [] if recheck.on is None else [recheck.on.description]
+    for stored in claim["developments"].items():
+        sources = (
+            source.items(2) for source in stored.only("sources", "results")["sources"].items()
+        )
+        development = Development.from_sources(
+            (name.text(), "\n".join(text.texts())) for name, text in sources
+        )
+        steps = recheck.steps(development)
+        for step, stated in zip(steps, stored["results"].items(len(steps)), strict=True):
+            if stated.data != _result_json(step):
+                raise stated.error(f"the recheck finds {_result_json(step)}")
+        lines += _described(development, steps)
+    for position, answer in enumerate(answers):
+        if not recheck.followed(answer):
+            raise InvalidCertificate(f"answer {position} proves nothing that the files ask for")
+    if maps.left:
+        raise InvalidCertificate("it holds maps that no construction asks for")
+    return "\n".join(lines)
+
+
+@dataclass
+class _StoredMaps:
+    left: list[Field]
+
+    def next(self, rows: Rows, law: Sequence[Fraction], known: Sequence[Map]) -> Proposal:
+        if not self.left:
+            raise InvalidCertificate("a strong representation needs maps that are not stored")
+        pairs = (pair.items(2) for pair in self.left.pop(0).items())
+        return [
+            (tuple(symbol.integer() for symbol in chosen.items(len(rows))), weight.fraction())
+            for chosen, weight in pairs
+        ]
+
+
+@dataclass
+class _Recheck:
+    """A check in which stored evidence stands in for each search."""
+
+    oracle: Recorded
+    maps: MapSearch
+    on: Replayed | None
+    accepted: set[object] = field(default_factory=set)
+
+    def followed(self, answer: Answer) -> bool:
+        """Return whether an answer was asked for, and the kernel accepted it."""
+        return answer in self.oracle.given_out and answer.inference in self.accepted
+
+    def steps(self, development: Development) -> Sequence[StepResult]:
+        """Return the results of a development, all of which must be as its files say."""
+        proof = prove_development(development, search=self.oracle, explain=False)
+        self.accepted.update(answer.inference for answer in proof.evidence)
+        proved = {d.subject for d in proof.derivations if d.verdict is Verdict.PROVED}
+        if self.on is None:
+            steps = [
+                StepResult(d.subject, d.verdict, d, reason=d.reason) for d in proof.derivations
+            ]
+            _require_as_stated(steps)
+            for claim in development.every(syntax.Refuted):
+                found = refute(development, claim, proved=proved, search=self.maps)
+                steps.append(verdicts.of_refutation(claim, found))
+        else:
+            table, values, seed = self.on.table, self.on.values, self.on.seed
+            if missing := set(development.variables).difference(table.variables):
+                raise InvalidCertificate(f"the stored table has no variable {min(missing)}")
+            run = replay_table(
+                development, table, values, proved=proved, seed=seed, search=self.maps
+            )
+            steps = list(verdicts.on_table(development, proof, run))
+        _require_as_stated(steps)
+        if all(step.verdict is Verdict.NOT_APPLICABLE for step in steps):
+            raise InvalidCertificate("a proof file claims nothing that applies")
+        return steps
+
+
+def _require_as_stated(steps: Sequence[StepResult]) -> None:
+    for step in steps:
+        if not step.as_stated:
+            reason = step.reason
+            if step.derivation and step.verdict is Verdict.FAILED:
+                reason = f"with the stored evidence, {reason}"
+            raise InvalidCertificate(f"{step.subject.name} ({step.subject.place}): {reason}")
+
+
+def _result_json(step: StepResult) -> list[Any]:
+    return [step.subject.name, str(step.verdict), *step.axioms]
+
+
+def _described(development: Development, steps: Sequence[StepResult]) -> Iterator[str]:
+    """Yield the files, the definitions and each result. A name means only what these say."""
+    for name, text in development.sources:
+        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+        yield _one_line(f"File {name}, SHA-256 {digest}")
+    yield from (f"  {_one_line(to_text(let))}" for let in development.every(syntax.Let))
+    blocks = {
+        subject_of(item): item.assumptions
+        for item in development.items
+        if isinstance(item, syntax.Theorem | syntax.Refuted)
+    }
+    for step in steps:
+        if step.subject in blocks or step.subject.theorem is None:
+            assumed = ", ".join(to_text(fact.claim) for fact in blocks.get(step.subject, ()))
+            statement = f"if {assumed}, then {step.statement}" if assumed else step.statement
+            yield _one_line(f"{step.verdict} {step.id}: {statement}")
+    axioms = sorted({axiom for step in steps for axiom in step.axioms})
+    yield f"{len(steps)} results were rechecked. Lemmas assumed: {', '.join(axioms) or 'none'}."
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
