@@ -219,7 +219,7 @@ class _Search:
         if len(names) > 1 and task.halvings % 4 == 0:
             for line in probes.lines(task.cell, names):
                 self.queue.append(replace(task, cell=line, is_probe=True))
-        cut = probes.halving(task.cell, names, task.halvings)
+        cut = probes.halving(self.claim, task.cell, names, task.halvings)
         self._follow(task, cut, task.halvings + 1)
 
 

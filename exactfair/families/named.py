@@ -16,8 +16,9 @@ class Named:
 
     about: str
     variables: str
+    probabilities: str
+    """The parameters that range from 0 to 1."""
     weights: Mapping[str, str]
-    where: Sequence[str] = ()
 
 
 def _general() -> dict[str, str]:
@@ -30,42 +31,49 @@ FAMILIES: Mapping[str, Named] = {
     "bsc": Named(
         "binary symmetric channel with crossover p and a uniform input",
         "XY",
+        "p",
         {"00": "(1-p)/2", "01": "p/2", "10": "p/2", "11": "(1-p)/2"},
     ),
     "bsc-prior": Named(
         "binary symmetric channel with crossover p and P(X=1) = q",
         "XY",
+        "pq",
         {"00": "(1-q)*(1-p)", "01": "(1-q)*p", "10": "q*p", "11": "q*(1-p)"},
     ),
     "erasure": Named(
         "binary erasure channel with erasure probability p and a uniform input",
         "XY",
+        "p",
         {"00": "(1-p)/2", "0?": "p/2", "1?": "p/2", "11": "(1-p)/2"},
     ),
     "erasure-prior": Named(
         "binary erasure channel with erasure probability p and P(X=1) = q",
         "XY",
+        "pq",
         {"00": "(1-q)*(1-p)", "0?": "(1-q)*p", "1?": "q*p", "11": "q*(1-p)"},
     ),
     "z": Named(
         "Z channel that turns 1 into 0 with probability p, with a uniform input",
         "XY",
+        "p",
         {"00": "1/2", "10": "p/2", "11": "(1-p)/2"},
     ),
     "z-prior": Named(
         "Z channel that turns 1 into 0 with probability p, with P(X=1) = q",
         "XY",
+        "pq",
         {"00": "1-q", "10": "q*p", "11": "q*(1-p)"},
     ),
     "randomized-response": Named(
         "P(X=1) = q; Y is X with probability p, and otherwise a fair coin",
         "XY",
+        "pq",
         {"00": "(1-q)*(1+p)/2", "01": "(1-q)*(1-p)/2", "10": "q*(1-p)/2", "11": "q*(1+p)/2"},
-        ["0 <= p <= 1"],
     ),
     "cascade": Named(
         "S is a fair bit, X is S flipped with probability p, and T is X flipped with probability q",
         "SXT",
+        "pq",
         {
             f"{s}{x}{t}": f"{'p' if s != x else '(1-p)'}*{'q' if x != t else '(1-q)'}/2"
             for s, x, t in itertools.product("01", repeat=3)
@@ -74,6 +82,7 @@ FAMILIES: Mapping[str, Named] = {
     "s-of-t": Named(
         "S = f(T): T is two fair bits, S is the first, X is the second flipped with probability p",
         "SXT",
+        "p",
         {
             f"{t // 2}{x}{t}": "(1-p)/4" if x == t % 2 else "p/4"
             for t, x in itertools.product(range(4), range(2))
@@ -82,6 +91,7 @@ FAMILIES: Mapping[str, Named] = {
     "t-of-x": Named(
         "T = f(X): X is two fair bits, T is the first, S is the first flipped with probability p",
         "SXT",
+        "p",
         {
             f"{s}{x}{x // 2}": "(1-p)/4" if s == x // 2 else "p/4"
             for x, s in itertools.product(range(4), range(2))
@@ -90,6 +100,7 @@ FAMILIES: Mapping[str, Named] = {
     "general": Named(
         "every law of three bits: P(S=s, X=x, T=t) is psxt, and the last cell takes what is left",
         "SXT",
+        "",
         _general(),
     ),
 }
@@ -117,5 +128,6 @@ def named_family(
         known = ", ".join(FAMILIES)
         raise InputError(f"there is no family {name!r}; there are {known}", Place("--family"))
     weights = {tuple(outcome): weight for outcome, weight in named.weights.items()}
-    family = Family(tuple(named.variables), weights, named.where)
+    ranges = [f"0 <= {name} <= 1" for name in named.probabilities]
+    family = Family(tuple(named.variables), weights, ranges)
     return assigned(restricted(family, read_relations(where)), read_assignments(assignments))

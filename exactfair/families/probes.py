@@ -1,6 +1,7 @@
 """Where to look for a counterexample in a cell, and how to halve it. Nothing is decided here."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations, product
 from random import Random
 
 from flint import arb, ctx, fmpq
@@ -9,7 +10,16 @@ from exactfair.families.region import Condition
 from exactfair.families.signs.algebra import Ratio
 from exactfair.families.signs.balls import ball_at, ball_sign
 from exactfair.families.signs.cells import Cell
-from exactfair.families.signs.domains import Cut, Domain, Part, Ray, bounded, cut_at
+from exactfair.families.signs.domains import (
+    Cut,
+    Domain,
+    Part,
+    Ray,
+    between,
+    bounded,
+    cut_at,
+    exact_ends,
+)
 from exactfair.families.signs.line import Interval
 from exactfair.families.signs.points import Point, simplest_between
 from exactfair.numbers import Value
@@ -17,16 +27,21 @@ from exactfair.progress import Deadline
 
 _BITS = 256
 _POINTS_FOR_A_COORDINATE = 8
-_SHARES = [fmpq(n, 10) for n in range(1, 10)] + [
-    share for n in (2, 4, 10) for share in (fmpq(1, 10**n), 1 - fmpq(1, 10**n))
-]
+_PLAIN_SHARES = [fmpq(n, d) for d in (3, 4, 5, 10) for n in range(1, d)]
+_EXTREME_SHARES = [share for n in (2, 4, 10) for share in (fmpq(1, 10**n), 1 - fmpq(1, 10**n))]
+_TINY = fmpq(1, 2**200)
+_TURNS_BEFORE_A_FAN = 4
 
 
 def is_suspect(claim: Condition, cell: Cell, coordinates: Mapping[str, fmpq | arb]) -> bool:
     """Return whether one ball suggests that the claim is false at a point of a cell."""
+    return not claim.allows(ball_sign(_ball(claim, cell, coordinates)))
+
+
+def _ball(claim: Condition, cell: Cell, coordinates: Mapping[str, fmpq | arb]) -> arb:
     with ctx.workprec(_BITS):
         point = {name: ball_at(image, coordinates) for name, image in cell.chart.items()}
-    return not claim.allows(ball_sign(claim.value.ball(_BITS, point)))
+    return claim.value.ball(_BITS, point)
 
 
 def suspects(
@@ -35,10 +50,12 @@ def suspects(
     """Yield points of a cell at which the claim seems false: its centre, then scattered ones."""
     names = cell.coordinates_of(claim.value.parameters)
     generator = Random(0)
-    for attempt in range(1 + (_POINTS_FOR_A_COORDINATE * len(names) if len(names) > 1 else 0)):
+    count = _POINTS_FOR_A_COORDINATE * len(names) if len(names) > 1 else 0
+    for attempt in range(count + 1):
         if deadline.passed:
             return
-        moved = {n: _inside(cell.box.domains[n], generator) for n in names} if attempt else {}
+        shares = _PLAIN_SHARES if 2 * attempt <= count else _EXTREME_SHARES + _PLAIN_SHARES[:5]
+        moved = _scattered(cell, names if attempt else [], shares, generator)
         if is_suspect(claim, cell, cell.box.centre | moved):
             yield _fixed(cell, moved).sample()
 
@@ -47,35 +64,75 @@ def lines(cell: Cell, names: Sequence[str]) -> Iterator[Cell]:
     """Yield a line of the cell along each of these coordinates."""
     generator = Random(0)
     for name in names:
-        others = {n: _inside(cell.box.domains[n], generator) for n in names if n != name}
-        yield _fixed(cell, others)
+        others = [other for other in names if other != name]
+        yield _fixed(cell, _scattered(cell, others, _PLAIN_SHARES, generator))
+
+
+def _scattered(
+    cell: Cell, names: Sequence[str], shares: Sequence[fmpq], generator: Random
+) -> dict[str, fmpq]:
+    return {name: _inside(cell.box.domains[name], generator.choice(shares)) for name in names}
 
 
 def _fixed(cell: Cell, coordinates: Mapping[str, fmpq]) -> Cell:
     return cell.part(Part(images={name: Ratio.of(x) for name, x in coordinates.items()}))
 
 
-def _inside(domain: Domain, generator: Random) -> fmpq:
-    share = generator.choice(_SHARES)
+def _inside(domain: Domain, share: fmpq) -> fmpq:
+    """Return a point that is about this share of the way through an open interval."""
     if isinstance(domain, Interval):
         low, high = domain.inner_bounds()
-        margin = (high - low) * min(share, 1 - share) / 8
         place = low + (high - low) * share
+        margin = 0 if exact_ends(domain) else (high - low) * min(share, 1 - share) / 8
         return simplest_between(place - margin, place + margin)
     assert isinstance(domain, Ray)
-    distance = share / (1 - share)
     if domain.low is not None:
-        return domain.low + distance
-    return distance * generator.choice([-1, 1]) if domain.high is None else domain.high - distance
+        return domain.low + share / (1 - share)
+    return 1 / (1 - share) - 1 / share if domain.high is None else domain.high - (1 - share) / share
 
 
-def halving(cell: Cell, names: Sequence[str], turn: int) -> Cut:
-    """Return a cut through the middle of the coordinate whose turn it is."""
+def halving(claim: Condition, cell: Cell, names: Sequence[str], turn: int) -> Cut:
+    """Return a cut through the coordinate whose turn it is, at a fraction where sides may touch."""
+    if len(names) == 2 and turn >= _TURNS_BEFORE_A_FAN and (fan := _fan(claim, cell, names)):
+        return fan
     name = names[turn % len(names)]
     domain = cell.box.domains[name]
     if isinstance(domain, Interval):
         low, high = domain.inner_bounds()
-        middle = simplest_between(low + (high - low) * 2 / 5, high - (high - low) * 2 / 5)
+        middle = simplest_between(low + (high - low) / 4, high - (high - low) / 4)
         return cut_at(name, domain, Point.at(middle))
     assert isinstance(domain, Ray)
     return bounded(name, domain)
+
+
+def _fan(claim: Condition, cell: Cell, names: Sequence[str]) -> Cut | None:
+    """Return the cut along the diagonal from a corner at which alone the sides seem to touch.
+
+    Each triangle is charted by rays from that corner, along which derivatives have a sign.
+    """
+    first, second = names
+    sides = [exact_ends(cell.box.domains[name]) or (None, None) for name in names]
+    ends = [end for side in sides for end in side if end is not None]
+    if len(ends) < 4:
+        return None
+
+    def touches(x: fmpq, y: fmpq) -> bool:
+        ball = _ball(claim, cell, {**cell.box.centre, first: x, second: y})
+        return bool(abs(ball) < _TINY)
+
+    for (x, far_x), (y, far_y) in product(permutations(ends[:2]), permutations(ends[2:])):
+        if touches(x, y) and not touches((x + far_x) / 2, y) and not touches(x, (y + far_y) / 2):
+            u, v = map(Ratio.parameter, names)
+            charts = [(u, u * v), (u, u), (u * v, v)]
+            units = {name: between(name, 0, 1) for name in names}
+            return Cut(
+                [
+                    Part(
+                        {first: units[first]} if a is b else units,
+                        {first: a * (far_x - x) + x, second: b * (far_y - y) + y},
+                        thin=a is b,
+                    )
+                    for a, b in charts
+                ]
+            )
+    return None

@@ -70,7 +70,9 @@ def signs_between(function: Poly, low: fmpq, high: fmpq) -> tuple[int, int]:
         with _series_precision(bits):
             offset = arb(0, arb(radius).upper())
             terms = _coefficients(_series(function, centre, arb(0)))
-            if not any(term.rel_accuracy_bits() > 30 and term != 0 for term in terms[:2]):
+            value, slope = (term.rel_accuracy_bits() > 30 and term != 0 for term in terms[:2])
+            # More bits are worth trying while rounding may outweigh the width of the interval.
+            if not value and (not slope or 0 < radius**4 * 2**bits < 1):
                 continue
             terms[-1] = _coefficients(_series(function, centre, offset))[-1]  # Lagrange's remainder
             taylor = arb_poly(terms)

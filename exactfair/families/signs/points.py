@@ -16,7 +16,6 @@ from exactfair.numbers.rational import to_fmpq
 _GUESSED_DEGREES = range(2, 9)
 _RELATION_BITS = 256
 _LARGEST_RELATION_POWER = 200
-_BISECTED_BITS = 2048
 
 
 class Point:
@@ -38,19 +37,43 @@ class Point:
         return self.lower if self.lower == self.upper else None
 
     def narrow(self, bits: int) -> None:
-        """Bring the bounds within 2^-bits of each other."""
-        if self.rational is not None:
-            return
+        """Bring the bounds within 2^-bits of each other, by Abbott's quadratic refinement."""
         width = fmpq(1, 2**bits)
+        if self.upper - self.lower <= width:
+            return
         left = Point.at(self.lower).sign(self.function)
-        while self.upper - self.lower > width:
-            third = (self.upper - self.lower) / 3
-            middle = simplest_between(self.lower + third, self.upper - third)
-            sign = Point.at(middle).sign(self.function)
+        gain = 2
+        while (before := self.upper - self.lower) > width:
+            # The secant says in which of 2^gain steps the zero lies; exact signs confirm it.
+            step = fmpq(2) ** (max(_magnitude(before) - gain, -bits - 1) - 1)
+            guess = (self._secant(bits) / step).round() * step
+            for number in guess - step, guess + step:
+                self._move_to(number, left)
+            if self.upper - self.lower <= 2 * step:
+                gain *= 2
+            else:
+                gain = max(2, gain // 2)
+                self._move_to((self.lower + self.upper) / 2, left)
+        if (simplest := simplest_between(self.lower, self.upper)).q.bit_length() < bits // 2:
+            self._move_to(simplest, left)  # This lands on a zero that is a simple fraction.
+
+    def _move_to(self, number: fmpq, left: int) -> None:
+        if self.lower < number < self.upper:
+            sign = Point.at(number).sign(self.function)
             if sign != -left:
-                self.lower = middle
+                self.lower = number
             if sign != left:
-                self.upper = middle
+                self.upper = number
+
+    def _secant(self, bits: int) -> fmpq:
+        with ctx.workprec(3 * bits + 64):
+            first, last = (
+                ball_at(self.function, dict.fromkeys(self.function.parameters, end))
+                for end in (self.lower, self.upper)
+            )
+            share = (first / (first - last)).mid()
+        fraction = ball_ends(share)[0] if 0 <= share <= 1 else fmpq(1, 2)
+        return self.lower + (self.upper - self.lower) * fraction
 
     def ball(self, bits: int) -> arb:
         self.narrow(bits)
@@ -75,16 +98,19 @@ class Point:
         return self._signs[function]
 
     def _find_sign(self, function: Poly) -> int:
+        tested = False
         for bits in PRECISIONS:
-            if self.rational is None and bits > _BISECTED_BITS:
-                break
             place = self.ball(bits - 32) if self.rational is None else self.rational
             with ctx.workprec(bits):
                 ball = ball_at(function, dict.fromkeys(function.parameters, place))
             if ball_sign(ball) or ball.is_zero():
                 return ball_sign(ball)
-            if bits == PRECISIONS[0] and self._is_zero_of(function):
-                return 0
+            # At a long fraction, a value is far more often small than exactly 0.
+            length = 0 if self.rational is None else 2 * self.rational.height_bits()
+            if not tested and bits >= min(length, PRECISIONS[-1]):
+                if self._is_zero_of(function):
+                    return 0
+                tested = True
         raise UndecidedError("a function is not 0 by its form, yet no enclosure shows its sign")
 
     def _is_zero_of(self, function: Poly) -> bool:
@@ -111,6 +137,11 @@ class Point:
                 if inside and guess.sign(self.function) == 0:
                     self.lower, self.upper, self.function = guess.lower, guess.upper, guess.function
                     return
+
+
+def _magnitude(number: fmpq) -> int:
+    """Return log2 of a positive number, to within 1."""
+    return int(number.p.bit_length() - number.q.bit_length())
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:
