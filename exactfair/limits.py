@@ -80,5 +80,3 @@ MAX_COUNTEREXAMPLE_ATOMS = 1 << 17
 """Atoms in a counterexample that a search builds."""
 MAX_COPIES = 16
 """Copy-lemma steps in the proof of one statement."""
-MAX_INFORMATION_PARTS = 12
-"""Parts of one interaction information, `I(A;B;C;...)`, each of which doubles its terms."""

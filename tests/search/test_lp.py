@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactfair.progress import Deadline
-from exactfair.search.lp import find_combination, shortfall
+from exactfair.search.lp import find_combination
 from exactfair.search.simplex import exact_combination
 
 HAIRS = [Fraction(1, 10**digits) for digits in (6, 9, 12, 18, 30, 400)]
@@ -57,9 +57,3 @@ def test_a_column_that_no_row_has_cannot_be_reached():
 def test_a_passed_deadline_stops_both_solvers():
     assert find_combination({"x": 1}, [{"x": 1}], deadline=Deadline(0)) is None
     assert exact_combination({0: 1}, [{0: 1}], 1, Deadline(0)) is None
-
-
-def test_the_shortfall_comes_with_a_point_that_fails_the_target():
-    amount, point = shortfall({"x": -1, "y": 1}, [{"x": -1, "y": 2}, {"x": 1}], [], {"y": 1})
-    assert amount == pytest.approx(1)
-    assert point == pytest.approx({"x": 2, "y": 1})

@@ -1,0 +1,40 @@
+"""What `prove` finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from exactfair.verdict import Verdict
+
+if TYPE_CHECKING:
+    from exactfair.checking.prove.proof import Proof
+    from exactfair.checking.prove.statement import Statement
+    from exactfair.checking.results import Comparison, Counterexample
+    from exactfair.distributions import Distribution
+    from exactfair.families.family import Family
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """The verdict on one statement, with its grounds. It is true if `proved` or `holds`."""
+
+    statement: Statement
+    verdict: Verdict
+    proof: Proof | None = None
+    """The proof of a linear statement."""
+    axioms: tuple[str, ...] = ()
+    """The lemmas that the proof assumes."""
+    counterexample: Counterexample | None = None
+    comparisons: tuple[Comparison, ...] = ()
+    """The sides of the claim on the counterexample, or on the table that was asked about."""
+    reason: str = ""
+    """Why it is undecided or not applicable, or how it was decided if there is no `proof`."""
+    on: Distribution | Family | None = None
+    warnings: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.verdict in (Verdict.PROVED, Verdict.HOLDS)
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: {self.statement}>"

@@ -1,0 +1,94 @@
+"""`prove`: one relation, for all distributions or on a table."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from exactfair.checking.prove.answer import Answer
+from exactfair.checking.prove.on_table import decide_on_family, decide_on_table
+from exactfair.checking.prove.statement import Statement
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError
+from exactfair.progress import Deadline, Progress, silent
+
+if TYPE_CHECKING:
+    from exactfair.families.family import Family
+    from exactfair.files.output import PathLike
+
+DEFAULT_TIME_LIMIT = 60
+
+
+def prove(
+    statement: str,
+    given: str | Iterable[str] = (),
+    *,
+    on: Distribution | Family | PathLike | None = None,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    progress: Progress = silent,
+) -> Answer:
+    """Prove or refute a relation for all finite distributions, or `on` a table, family or file.
+
+    A name that is not a random variable is a real parameter. After `time_limit` seconds the answer
+    is `undecided`. Givens that contradict each other raise `InputError`.
+
+    >>> print(prove("I(X;Y) <= H(X)").proof)
+    H(X) - I(X;Y)
+      = H(X|Y)   >= 0
+      >= 0
+    >>> prove("I(X;Z) <= I(X;Y)", given="X -> Y -> Z")
+    <proved: I(X;Z) <= I(X;Y), given X -> Y -> Z>
+    >>> prove("H(X) <= H(Y)").counterexample.table.probabilities()
+    {(0, 0): Fraction(1, 2), (1, 0): Fraction(1, 2)}
+    """
+    read = Statement.read(statement, given)
+    if isinstance(on, str | os.PathLike):
+        from exactfair.files.options import TableOptions
+        from exactfair.files.tables import load_table, warn_about
+
+        loaded = load_table(on, read.variables, TableOptions(), progress=progress)
+        warn_about(loaded)
+        on = loaded.table
+    return decide(read, on, time_limit, progress)
+
+
+def decide(
+    statement: Statement,
+    on: Distribution | Family | None,
+    time_limit: float | None,
+    progress: Progress = silent,
+) -> Answer:
+    """Return what `prove` does, for a statement and a table that are already read."""
+    if time_limit is not None and not time_limit >= 0:
+        raise InputError(f"the time limit must be 0 seconds or more, not {time_limit}")
+    if isinstance(on, Distribution):
+        return decide_on_table(statement, on)
+    deadline = Deadline(time_limit)
+    if on is not None:
+        return decide_on_family(statement, on, deadline)
+    from exactfair.checking.prove.everywhere import decide_everywhere
+
+    answer = decide_everywhere(statement, deadline, progress)
+    # What is proved of a variable XY is true of the pair X,Y too, so only a failure misleads.
+    return answer if answer else replace(answer, warnings=tuple(_likely_slips(statement)))
+
+
+def _likely_slips(statement: Statement) -> Iterator[str]:
+    spelled: dict[str, str] = {}
+    for name in statement.variables:
+        if parts := _split(name, [other for other in statement.variables if other != name]):
+            yield f"{name} is read as one variable; for several, write {','.join(parts)}"
+        if (twin := spelled.setdefault(name.replace("_", ""), name)) != name:
+            yield f"{twin} and {name} are read as two different variables"
+    for name in statement.parameters:
+        yield f"{name} is read as a parameter, which may be any real number that the givens allow"
+
+
+def _split(name: str, others: list[str]) -> list[str]:
+    """Return the variables that a name seems to run together, as `XY` does beside `X`."""
+    known = "|".join(map(re.escape, sorted(others, key=len, reverse=True)))
+    parts: list[str] = re.findall(rf"(?:{known})(?![0-9'])|[A-Z][0-9]*'*", name) if others else []
+    return parts if "".join(parts) == name and set(parts) & set(others) else []

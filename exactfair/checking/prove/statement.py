@@ -1,0 +1,160 @@
+"""A relation with its givens: what it mentions, what it is to the kernel, and if a table obeys."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from exactfair.checking.results import Comparison
+from exactfair.distributions import EntropySource
+from exactfair.errors import InputError, LimitError, Place, UndecidedError
+from exactfair.evaluation import DomainError, evaluate_expression
+from exactfair.kernel import linear
+from exactfair.kernel.context import Context
+from exactfair.kernel.reading import Reader, comparison
+from exactfair.kernel.rules import Theorem
+from exactfair.kernel.terms import Claim, Names
+from exactfair.language import syntax
+from exactfair.language.parser import parse_given, parse_statement
+from exactfair.language.printer import to_text
+from exactfair.language.syntax import Relation
+from exactfair.language.walk import scalars_of, variables_of, walk
+from exactfair.limits import MAX_VARIABLES
+from exactfair.numbers import Value
+
+_OPERATORS = {
+    "=": operator.eq,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A claim, and the givens under which it is made. Each given is one comparison."""
+
+    claim: Relation
+    givens: tuple[Relation, ...] = ()
+
+    @classmethod
+    def read(cls, text: str, given: str | Iterable[str] = ()) -> "Statement":
+        """Return the statement that some texts spell.
+
+        >>> print(Statement.read("I(X;Z) <= r", ["X/Y/Z", "0 < I(X;Y) <= r"]))
+        I(X;Z) <= r, given X -> Y -> Z and 0 < I(X;Y) and I(X;Y) <= r
+        """
+        claim = parse_statement(text)
+        texts = [given] if isinstance(given, str) else list(given)
+        sources = ["given"] if len(texts) == 1 else [f"given {n + 1}" for n in range(len(texts))]
+        relations = (r for pair in zip(texts, sources, strict=True) for r in parse_given(*pair))
+        return cls(claim, tuple(single for run in relations for single in singly(run)))
+
+    def __str__(self) -> str:
+        givens = " and ".join(map(to_text, self.givens))
+        return to_text(self.claim) + (f", given {givens}" if givens else "")
+
+    @property
+    def relations(self) -> tuple[Relation, ...]:
+        return (self.claim, *self.givens)
+
+    @cached_property
+    def variables(self) -> Names:
+        """The random variables, as first used."""
+        return tuple(dict.fromkeys(name for r in self.relations for name in variables_of(r)))
+
+    @cached_property
+    def parameters(self) -> Names:
+        """The scalars, as first used."""
+        return tuple(dict.fromkeys(name for r in self.relations for name in scalars_of(r)))
+
+    def require_general(self) -> None:
+        """Refuse what cannot be a statement about all distributions."""
+        if len(self.variables) > MAX_VARIABLES:
+            raise LimitError(
+                f"there are {len(self.variables)} variables, past the limit of {MAX_VARIABLES}",
+                Place("statement"),
+            )
+        for node in (n for r in self.relations if self.parameters for n in walk(r)):
+            if isinstance(node, syntax.Substitution):
+                raise InputError(f"{node.name} is not defined by a `let`", node.place)
+            if isinstance(node, syntax.Name) and node.name in self.variables:
+                cause = f"{node.name} is a random variable, not a number"
+                raise InputError(f"{cause}; did you mean H({node.name})?", node.place)
+
+    @cached_property
+    def _claims(self) -> list[tuple[Claim, ...] | None]:
+        return [_linear_claims(relation) for relation in self.relations]
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether each side is a weighted sum of entropies, parameters and constants."""
+        return None not in self._claims
+
+    @property
+    def goals(self) -> list[Claim]:
+        """The inequalities that a linear claim comes to, in order."""
+        return linear.inequalities(self._claims[0] or ())
+
+    @property
+    def hypotheses(self) -> dict[int, Claim]:
+        """The linear givens, by position."""
+        return {at: claims[0] for at, claims in enumerate(self._claims[1:]) if claims}
+
+    def check(self, proof: linear.LinearProof) -> Theorem:
+        """Return the kernel's theorem for this statement, or raise `RuleError`."""
+        if not self.is_linear:
+            raise InputError("the statement is not linear")
+        context = Context(None, self.variables, tuple(self.hypotheses.values()))
+        return linear.check(context, self.goals, proof)
+
+    def fails_on(self, table: EntropySource, scalars: Mapping[str, Value]) -> bool:
+        """Return whether it is certain that the givens hold there and the claim does not."""
+        try:
+            return not holds(self.claim, table, scalars) and all(
+                holds(given, table, scalars) for given in self.givens
+            )
+        except (DomainError, UndecidedError):
+            return False
+
+
+def singly(run: Relation) -> list[Relation]:
+    """Return one relation for each comparison of a run such as `0 <= r <= 1`."""
+    if len(run.operators) == 1:
+        return [run]
+    return [Relation((a, b), (sign,), place=run.place) for a, sign, b in run.comparisons()]
+
+
+def measure(
+    relation: Relation, table: EntropySource, scalars: Mapping[str, Value]
+) -> tuple[Comparison, ...]:
+    """Return each comparison of a relation with its sides evaluated."""
+    sides = [evaluate_expression(side, table, scalars) for side in relation.sides]
+    return tuple(map(Comparison, sides, relation.operators, sides[1:]))
+
+
+def is_true(found: Comparison) -> bool:
+    """Decide a comparison of numbers, or raise `UndecidedError`."""
+    return bool(_OPERATORS[found.relation](found.left, found.right))
+
+
+def holds(relation: Relation, table: EntropySource, scalars: Mapping[str, Value]) -> bool:
+    """Decide a relation on a table, or raise `UndecidedError`."""
+    return all(map(is_true, measure(relation, table, scalars)))
+
+
+def _linear_claims(relation: Relation) -> tuple[Claim, ...] | None:
+    reader = Reader()
+    try:
+        sides = [reader.term(side) for side in relation.sides]
+    except UndecidedError as error:
+        raise InputError(str(error), relation.place) from None
+    for claim, node in reader.conditions:
+        number = claim.term.rational
+        if number is not None and not (number > 0 or (number == 0 and claim.sign == ">=")):
+            raise DomainError(f"{to_text(node)} has no value", node.place)
+    settled = all(claim.term.rational is not None for claim, _ in reader.conditions)
+    if settled and all(map(linear.is_linear, sides)):
+        return tuple(map(comparison, sides, relation.operators, sides[1:]))
+    return None

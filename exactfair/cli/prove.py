@@ -1,0 +1,91 @@
+"""`exactfair prove`."""
+
+import click
+
+from exactfair.cli.common import (
+    ExpressionCommand,
+    check_outputs,
+    emit_json,
+    exit_status,
+    output_options,
+    show_progress,
+    time_limit_option,
+    warn,
+)
+from exactfair.cli.tables import open_table, table_options
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+
+
+@click.command(
+    cls=ExpressionCommand,
+    epilog="""\b
+Examples:
+  exactfair prove "I(X;Z) <= I(X;Y)" --given "X -> Y -> Z"
+  exactfair prove "I(X;Y|Z) <= I(X;Y)"
+  exactfair prove "H(K) >= H(M)" --given "I(M;C) = 0" --given "H(M|C,K) = 0" --latex
+  exactfair prove "I(S;T|X) < I(S;T)" --on census.csv -S sex -X education -T income""",
+)
+@click.argument("statement")
+@click.option("--given", multiple=True, metavar="G", help="A relation or Markov chain to assume.")
+@click.option("--on", metavar="FILE", help="Decide it on this table or family alone.")
+@time_limit_option
+@click.option("--latex", is_flag=True, help="Print the answer as LaTeX.")
+@click.option("--certificate", metavar="OUT.json", help="Write a certificate of the verdict.")
+@output_options
+@table_options
+def command(
+    statement: str,
+    given: tuple[str, ...],
+    on: str | None,
+    time_limit: float | None,
+    latex: bool,
+    certificate: str | None,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Prove or refute STATEMENT for all finite distributions.
+
+    The answer is a proof, a counterexample that was checked exactly, or undecided with the reason.
+    The search stops after 60 seconds, unless --time-limit says otherwise.
+    """
+    from exactfair.checking.prove.deciding import DEFAULT_TIME_LIMIT, decide
+    from exactfair.checking.prove.statement import Statement
+    from exactfair.reports.prove import prove_json, prove_latex, prove_text
+
+    if latex and as_json:
+        raise InputError("give --latex or --json, not both; the JSON has a field `latex`")
+    check_outputs([certificate], [on])
+    read = Statement.read(statement, given)
+    loaded = None
+    if on is not None or options.family is not None:
+        loaded = open_table(on, options, read.variables)
+    elif options != TableOptions():
+        raise InputError("table options need a table: give --on FILE or --family NAME")
+    table = loaded.table if loaded else None
+    if certificate is not None:
+        from exactfair.certificates.prove import obstacle
+
+        if cause := obstacle(read, table):
+            raise InputError(cause, Place("--certificate"))
+    with show_progress() as progress:
+        seconds = DEFAULT_TIME_LIMIT if time_limit is None else time_limit
+        answer = decide(read, table, seconds, progress)
+
+    if certificate is not None and (answer or answer.counterexample):
+        from exactfair.certificates.prove import certificate as certificate_of
+        from exactfair.files.stored import dump_json
+
+        dump_json(certificate_of(answer), certificate)
+    elif certificate is not None:
+        warn(f"no certificate was written, since the verdict is {answer.verdict}")
+    for message in answer.warnings:
+        warn(message)
+    if as_json:
+        emit_json(prove_json(answer, digits))
+    elif latex:
+        click.echo(prove_latex(answer))
+    else:
+        click.echo((f"{loaded.summary}\n\n" if loaded else "") + prove_text(answer, digits))
+    return exit_status(answer.verdict)

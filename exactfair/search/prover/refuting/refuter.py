@@ -1,0 +1,149 @@
+"""The order in which counterexamples are tried, from a millisecond's work to a few seconds'."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from exactfair.limits import MAX_COUNTEREXAMPLE_ATOMS
+from exactfair.progress import Deadline
+from exactfair.search.prover.problem import Problem
+from exactfair.search.prover.rays import whole_rays
+from exactfair.search.prover.refuting import descent
+from exactfair.search.prover.refuting.codes import represent
+from exactfair.search.prover.refuting.integers import shared_bit
+from exactfair.search.prover.refuting.mixing import Part, mixtures
+from exactfair.search.prover.refuting.partitions import (
+    Choices,
+    Space,
+    functions,
+    linear_maps,
+    sample,
+    walk,
+)
+from exactfair.search.prover.refuting.pieces import Piece
+from exactfair.search.prover.refuting.screen import Candidate, Floats, Screen
+from exactfair.search.prover.vanishing import Vanishing
+
+_GLANCE, _SWEEP = 300_000, 1_500_000
+"""Entropies that are computed for one space, at first and later."""
+_MOST_SAMPLES = 60_000
+_MOST_PARTS = 120
+_HITS_PER_BATCH = 2
+_PRIMES = (2, 3, 5, 7, 11, 13)
+_CODES_PER_PRIME = 6
+_FIELDS = ((2, 2), (2, 3), (3, 1), (3, 2), (2, 4), (5, 1), (5, 2), (3, 3))
+_WEIGHTS = ((1, 1, 1), (1, 1, 1, 1), (1, 1, 2, 2), (1, 1, 1, 1, 1), (1,) * 6, (1, 1, 1, 1, 2, 2, 4))
+_SKEWS = (10, 1000, 10**6)
+
+
+class Refuter:
+    """Proposes counterexamples to one problem, and remembers the pieces that it meets."""
+
+    def __init__(self, problem: Problem, zeros: Vanishing, deadline: Deadline) -> None:
+        self._problem, self._deadline = problem, deadline
+        self._screen = Screen(problem, zeros)
+        self._chance = np.random.default_rng(0)
+        self._parts: dict[bytes, Part] = {}
+        self._mixed = -1
+
+    def glance(self) -> Iterator[Candidate]:
+        """Try one bit that some units share, and parities of two bits."""
+        size = self._screen.size
+        pairs = [sum(pair) for pair in combinations([0, *(1 << at for at in range(size))], 2)]
+        sets = np.array([*pairs, *self._screen.sets, 0])
+        sharing = np.hstack([sets, ~sets]) >> np.arange(size)[:, None] & 1
+        yield from self._look(linear_maps(2, 1), sharing)
+        yield from self._sampled(linear_maps(2, 1), _GLANCE)
+        yield from self._sampled(linear_maps(2, 2), _GLANCE // 8)
+
+    def sweep(self) -> Iterator[Candidate]:
+        """Try small linear codes and functions of a few cases, and mixtures of the codes."""
+        yield from self._mixtures()
+        unseen = 1 << self._screen.size > self._count(_GLANCE)
+        if unseen and (sharing := shared_bit(self._screen, self._deadline)):
+            yield from self._look(linear_maps(2, 1), np.array(sharing)[:, None])
+        for field in _FIELDS:
+            yield from self._sampled(linear_maps(*field), _GLANCE)
+        for weights in _WEIGHTS[:2]:
+            yield from self._sampled(functions(*weights), _SWEEP)
+        yield from self._walked(linear_maps(2, 2), 60)
+        yield from self._mixtures()
+
+    def follow_rays(self) -> Iterator[Candidate]:
+        """Try to turn the points of Shannon's cone that break the goal into linear codes."""
+        for ranks in whole_rays(self._problem, self._chance, self._deadline):
+            for prime in (p for p in _PRIMES if p ** ranks[-1] <= MAX_COUNTEREXAMPLE_ATOMS):
+                for _ in range(_CODES_PER_PRIME):
+                    if self._deadline.passed:
+                        return
+                    if piece := represent(ranks, prime, self._chance):
+                        yield from self._consider(piece)
+
+    def persist(self) -> Iterator[Candidate]:
+        """Try annealing in larger spaces, rare cases, and descent over whole simplexes."""
+        for field in _FIELDS:
+            yield from self._walked(linear_maps(*field), 200)
+        yield from self._mixtures()
+        for weights in _WEIGHTS[1:]:
+            yield from self._walked(functions(*weights), 200)
+        for skew in _SKEWS:
+            for common in range(1, 4):
+                space = functions(*[skew] * common, *[1] * (4 - common))
+                yield from self._sampled(space, _SWEEP)
+        for labels in (2, 3):
+            if 1 < labels**self._screen.size <= descent.MOST_CELLS:
+                yield from descent.descend(self._screen, labels, self._chance, self._deadline)
+
+    def _count(self, work: int) -> int:
+        return min(_MOST_SAMPLES, 1 + work // (1 + len(self._screen.sets)))
+
+    def _sampled(self, space: Space, work: int) -> Iterator[Candidate]:
+        if not self._deadline.passed:
+            choices = sample(space, self._screen.size, self._count(work), self._chance)
+            yield from self._look(space, choices)
+
+    def _walked(self, space: Space, steps: int) -> Iterator[Candidate]:
+        if len(space.options) ** self._screen.size <= self._count(_GLANCE):
+            yield from self._sampled(space, _GLANCE)
+            return
+        steps = min(steps, self._count(_SWEEP) // 20)
+        for choices, values in walk(space, self._screen, steps, self._chance):
+            if self._deadline.passed:
+                return
+            yield from self._look(space, choices, values)
+
+    def _look(
+        self, space: Space, choices: Choices, values: Floats | None = None
+    ) -> Iterator[Candidate]:
+        screen = self._screen
+        values = space.values(screen, choices) if values is None else values
+        hits = np.flatnonzero(screen.passes(values))
+        simplest = hits[np.argsort(choices[:, hits].sum(axis=0), kind="stable")]
+        for at in simplest[:_HITS_PER_BATCH]:
+            yield Candidate(space.atoms(choices[:, at]))
+        if space.prime and not screen.is_additive:
+            usable = np.flatnonzero(~values[screen.vanishing].any(axis=0) & values.any(axis=0))
+            first = usable[np.unique(values[:, usable], axis=1, return_index=True)[1]]
+            # Pieces that break the goal are scarce, so room is kept for them.
+            for at in first[np.argsort(-values[0, first], kind="stable")]:
+                if len(self._parts) >= _MOST_PARTS * (2 if values[0, at] > 0 else 1):
+                    break
+                if (key := values[:, at].tobytes()) not in self._parts:
+                    piece = Piece.of(space.prime, space.atoms(choices[:, at]))
+                    self._parts[key] = Part(piece, screen)
+
+    def _consider(self, piece: Piece) -> Iterator[Candidate]:
+        ranks = np.array(piece.ranks(self._screen.sets), dtype=float)[:, None]
+        values = self._screen.values_of_ranks(ranks) * math.log2(piece.prime)
+        if self._screen.passes(values)[0]:
+            yield Candidate(piece.atoms)
+        if not values[self._screen.vanishing].any():
+            self._parts.setdefault(values.tobytes(), Part(piece, self._screen))
+            yield from self._mixtures()
+
+    def _mixtures(self) -> Iterator[Candidate]:
+        if not self._screen.is_additive and len(self._parts) > self._mixed:
+            self._mixed = len(self._parts)
+            yield from mixtures(self._screen, list(self._parts.values()), self._deadline)

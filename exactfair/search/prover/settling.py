@@ -1,0 +1,168 @@
+"""Settle linear inequalities, by turns looking for a proof and for a counterexample."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain, islice
+
+from exactfair.distributions import Distribution
+from exactfair.kernel.linear import LinearProof
+from exactfair.kernel.terms import ABSURD, Claim, Names
+from exactfair.progress import Deadline, Progress, silent
+from exactfair.search.counterexamples import shrink, tabulate
+from exactfair.search.prover import shannon
+from exactfair.search.prover.assembly import Solution, assemble
+from exactfair.search.prover.copies import CopySearch, Extension
+from exactfair.search.prover.problem import Problem, pose
+from exactfair.search.prover.refuting.refuter import Refuter
+from exactfair.search.prover.refuting.screen import Candidate
+from exactfair.search.prover.shortening import shorten
+from exactfair.search.prover.stages import is_complete
+from exactfair.search.prover.vanishing import Vanishing
+
+Test = Callable[[Distribution, Mapping[str, Fraction]], bool]
+"""Decides exactly whether a table and parameters are a counterexample; missing ones are 0."""
+
+_LARGE_PROGRAM = 4_000
+"""Terms past which a program costs more than a sweep for a counterexample."""
+_EXTENSIONS_PER_DEPTH = 16
+_COPIES_IN_A_ROW = 4
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A table and values of the parameters that passed the caller's test."""
+
+    table: Distribution
+    parameters: Mapping[str, Fraction]
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """Why there is neither a proof nor a counterexample."""
+
+    reason: str
+
+
+def settle(
+    variables: Names,
+    givens: Sequence[Claim],
+    goals: Sequence[Claim],
+    is_counterexample: Test,
+    deadline: Deadline,
+    progress: Progress = silent,
+) -> LinearProof | Witness | Unsettled:
+    """Return a proof of all the goals, which the kernel has yet to check, or what stops one."""
+    taken = set(variables)
+    problems = [pose(variables, givens, goal) for goal in goals]
+    running = {at: _work(problem, taken, deadline, progress) for at, problem in enumerate(problems)}
+    solutions: dict[int, Solution] = {}
+    stuck: list[Problem] = []
+    while running and not deadline.passed:
+        for at, work in list(running.items()):
+            match next(work, "finished"):
+                case Candidate() as candidate:
+                    found = _tested(candidate, problems[at], variables, is_counterexample, deadline)
+                    if found:
+                        return found
+                case Solution(problem, weights, zeros):
+                    solutions[at] = Solution(
+                        problem, shorten(problem, weights, zeros, deadline), zeros
+                    )
+                    taken.update(name for name, _ in problem.copies)
+                    del running[at]
+                case "finished":
+                    stuck.append(problems[at])
+                    del running[at]
+    if len(solutions) == len(goals):
+        return assemble([solutions[at] for at in range(len(goals))])
+    return Unsettled("the time limit was reached" if deadline.passed else _why(stuck[0]))
+
+
+def contradiction(
+    variables: Names, givens: Sequence[Claim], meets_givens: Test, deadline: Deadline
+) -> LinearProof | None:
+    """Return a proof of `0 > 0` from the givens, or `None` if none is found."""
+    problem = pose(variables, givens, ABSURD)
+    zeros = Vanishing(problem.premises, deadline)
+    refuter = Refuter(problem, zeros, deadline)
+    for event in _with_shannon(problem, zeros, refuter, deadline, silent):
+        if isinstance(event, Solution):
+            return assemble([event])
+        if event and meets_givens(_table(event, problem, variables), event.parameters):
+            break
+    return None
+
+
+def _work(
+    problem: Problem, taken: set[str], deadline: Deadline, progress: Progress
+) -> Iterator[Solution | Candidate | None]:
+    """Yield what each method finds, the cheapest first. `None` gives other goals their turn."""
+    zeros = Vanishing(problem.premises, deadline)
+    refuter = Refuter(problem, zeros, deadline)
+    yield from _with_shannon(problem, zeros, refuter, deadline, progress)
+    progress("Looking for a counterexample among linear codes")
+    yield from refuter.follow_rays()
+    copies = CopySearch(problem, taken, deadline)
+    progress("Looking for a step of the copy lemma")
+    yield from _with_copies(copies.deepen(), deadline)
+    yield from _with_copies(copies.side_by_side(), deadline)
+    progress("Looking further for a counterexample")
+    yield from refuter.persist()
+    for count in range(2, _COPIES_IN_A_ROW + 1):
+        progress(f"Looking for {count} steps of the copy lemma")
+        yield from _with_copies(copies.deepen(), deadline)
+
+
+def _with_shannon(
+    problem: Problem, zeros: Vanishing, refuter: Refuter, deadline: Deadline, progress: Progress
+) -> Iterator[Solution | Candidate | None]:
+    glance, sweep = refuter.glance(), refuter.sweep()
+    for terms in shannon.offers(problem, zeros):
+        if len(terms) > _LARGE_PROGRAM:
+            yield from chain(glance, sweep)
+        if deadline.passed:
+            return
+        progress(f"Looking for a proof among {len(terms):,} of Shannon's inequalities")
+        weights = shannon.attempt(problem, terms, zeros, deadline)
+        yield None if weights is None else Solution(problem, weights, zeros)
+        yield from glance
+    yield from chain(glance, sweep)
+
+
+def _with_copies(extensions: Iterable[Extension], deadline: Deadline) -> Iterator[Solution | None]:
+    for problem, terms in islice(extensions, _EXTENSIONS_PER_DEPTH):
+        zeros = Vanishing(problem.premises, deadline)
+        weights = shannon.attempt(problem, terms, zeros, deadline)
+        yield None if weights is None else Solution(problem, weights, zeros)
+
+
+def _table(candidate: Candidate, problem: Problem, variables: Names) -> Distribution:
+    """Return the table in which the first variable of each unit takes its labels."""
+    units = {unit[0]: at for at, unit in enumerate(problem.units)}
+    rows = (
+        (tuple(labels[units[name]] if name in units else 0 for name in variables), weight)
+        for labels, weight in candidate.atoms
+    )
+    return tabulate(variables, rows)
+
+
+def _tested(
+    candidate: Candidate, problem: Problem, variables: Names, test: Test, deadline: Deadline
+) -> Witness | None:
+    table, parameters = _table(candidate, problem, variables), candidate.parameters
+    if not test(table, parameters):
+        return None
+    return Witness(shrink(table, lambda smaller: test(smaller, parameters), deadline), parameters)
+
+
+def _why(problem: Problem) -> str:
+    if not is_complete(problem):
+        return (
+            f"with {len(problem.units)} variables only some of Shannon's inequalities can be "
+            "tried; they gave no proof, and no counterexample was found"
+        )
+    return (
+        "Shannon's inequalities do not suffice, and neither a proof by the copy lemma nor a "
+        "counterexample was found"
+    )

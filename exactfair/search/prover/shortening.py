@@ -1,0 +1,60 @@
+"""Make a proof short enough to read: few general terms in place of many elemental ones."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from fractions import Fraction
+
+from exactfair.progress import Deadline
+from exactfair.search.lp import add_rows
+from exactfair.search.prover.information import Column, Info, as_info, sets_of
+from exactfair.search.prover.problem import Problem, Weights
+from exactfair.search.prover.shannon import solve
+from exactfair.search.prover.stages import between
+from exactfair.search.prover.vanishing import Vanishing
+
+_SHORT = 3
+_MOST_SETS = 250
+
+
+def shorten(problem: Problem, weights: Weights, zeros: Vanishing, deadline: Deadline) -> Weights:
+    """Return weights with the same sum and no more terms."""
+    while True:
+        weights = regroup(weights, zeros.covers)
+        terms = [key for key in weights if isinstance(key, Info)]
+        rows = [problem.goal, *(term.row() for term in terms)]
+        sets = {mask for row in rows for mask in sets_of(row)}
+        if len(weights) <= _SHORT or len(sets) > _MOST_SETS:
+            return weights
+        again = solve(problem, [*terms, *between(sets, 4)], zeros, deadline)
+        if again is None or len(again := regroup(again, zeros.covers)) >= len(weights):
+            return weights
+        weights = again
+
+
+def regroup(weights: Weights, vanishes: Callable[[Info], bool]) -> Weights:
+    """Join terms of equal weight by the chain rule, for as long as two add up to one.
+
+    >>> regroup({Info(1, 2, 0): Fraction(1), Info(1, 4, 2): Fraction(1)}, lambda term: False)
+    {Info(left=1, right=6, given=0): Fraction(1, 1)}
+    """
+    result: Weights = {key: weight for key, weight in weights.items() if not isinstance(key, Info)}
+    pending = [(key, weight) for key, weight in weights.items() if isinstance(key, Info)]
+    holding: dict[tuple[Column, Fraction], list[Info]] = defaultdict(list)
+    while pending:
+        term, weight = pending.pop()
+        weight += result.pop(term, 0)
+        if not weight:
+            continue
+        row = term.row()
+        partners = (other for mask, sign in row.items() for other in holding[mask, -sign * weight])
+        for other in partners:
+            joined = result.get(other) == weight and as_info(add_rows([(1, row), (1, other.row())]))
+            if joined and (weight > 0 or vanishes(joined[1])):
+                del result[other]
+                pending.append((joined[1], weight * joined[0]))
+                break
+        else:
+            result[term] = weight
+            for mask, sign in row.items():
+                holding[mask, sign * weight].append(term)
+    return result
