@@ -24,6 +24,7 @@ from exactfair.progress import Deadline
 from exactfair.verdict import Verdict
 
 _NO_SCALARS: Mapping[str, Value] = MappingProxyType({})
+_RATE = "r"
 _DEFECTS = {
     "!=": "this divides by 0",
     ">": "the argument of log2 is not positive",
@@ -145,6 +146,23 @@ def _rechecked(
         return decision
     reason = f"the member at {decision.where} does not confirm the counterexample"
     return replace(decision, verdict=Verdict.UNDECIDED, point=None, reason=reason)
+
+
+def rate_conditions(where: Sequence[str], rate: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the conditions that only limit a rate named `r`, and the others.
+
+    The first kind suits a plain table too, so it is for `with_rate` and not for the file's reader.
+
+    >>> rate_conditions(["0 < p < 1/2", "r <= H(X|S)"], "r")
+    (('r <= H(X|S)',), ('0 < p < 1/2',))
+    """
+    is_free = _RATE in scalars_of(parse_expression(rate, "--rate"))
+    own = tuple(
+        text
+        for text in where
+        if is_free and {name for r in read_relations(text) for name in scalars_of(r)} == {_RATE}
+    )
+    return own, tuple(text for text in where if text not in own)
 
 
 def with_rate(

@@ -1,0 +1,61 @@
+"""`exactfair regimes`."""
+
+from dataclasses import replace
+
+import click
+
+from exactfair.cli.common import (
+    DONE,
+    UNDECIDED,
+    emit_json,
+    output_options,
+    show_progress,
+    time_limit_option,
+)
+from exactfair.cli.tables import open_table, table_options
+from exactfair.files.options import TableOptions
+from exactfair.limits import FAMILY_SECONDS
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  exactfair regimes
+  exactfair regimes census.csv -S sex -X education -T income
+  exactfair regimes --family t-of-x --rate 3/2
+  exactfair regimes family.csv --rate "H(X|S)/2" --set q=1/4 --where "0 < p < 1/2" """,
+)
+@click.argument("file", required=False)
+@click.option("--rate", default="r", metavar="R", help="The rate. By default it is free.")
+@time_limit_option
+@output_options
+@table_options
+def command(
+    file: str | None,
+    rate: str,
+    time_limit: float | None,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Find where each lower bound is the best, and where it is positive, along one parameter.
+
+    The parameter is the rate on a table, or the one free parameter of a family. Every interval is
+    certified, and each crossing point is exact or enclosed.
+    """
+    from exactfair.fairness.formulas import ROLES
+    from exactfair.fairness.regimes import regimes
+    from exactfair.families.statements import rate_conditions
+    from exactfair.reports.regimes import regimes_json, regimes_text
+
+    on_rate, others = rate_conditions(options.where, rate)
+    loaded = open_table(file, replace(options, where=others), ROLES)
+    seconds = FAMILY_SECONDS if time_limit is None else time_limit
+    with show_progress() as progress:
+        result = regimes(loaded.table, rate, where=on_rate, time_limit=seconds, progress=progress)
+    if as_json:
+        emit_json(regimes_json(result, digits))
+    else:
+        click.echo(loaded.summary)
+        click.echo(regimes_text(result, digits))
+    return DONE if result.is_decided else UNDECIDED

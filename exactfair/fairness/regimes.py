@@ -1,0 +1,205 @@
+"""Where along one parameter each lower bound applies, is positive, and is the best."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import TypeVar
+
+from exactfair.distributions import Distribution, berkeley
+from exactfair.errors import InputError, UndecidedError
+from exactfair.evaluation import DomainError, evaluate_expression
+from exactfair.fairness.formulas import RATE, ROLES, formula
+from exactfair.families.family import Family, as_family
+from exactfair.families.region import Condition
+from exactfair.families.signs.cells import Cell
+from exactfair.families.signs.domains import Cut, cut_at
+from exactfair.families.signs.line import Interval
+from exactfair.families.signs.points import Point
+from exactfair.families.statements import with_rate
+from exactfair.families.stretches import Stretch, merged, stretch_of
+from exactfair.limits import FAMILY_SECONDS
+from exactfair.numbers import Value
+from exactfair.progress import Deadline, Progress, silent
+
+COMPETING = ("L1", "L2", "L3", "L1prime")
+"""The lower bounds of Theorem 1."""
+BOUNDS = (*COMPETING, "Lc")
+
+_MOST_HALVINGS = 6
+
+Finding = TypeVar("Finding", bound=Hashable)
+Sign = Callable[[Value], int]
+
+
+@dataclass(frozen=True)
+class Regime:
+    """A stretch on all of which the same lower bounds are the largest. None, if it is undecided."""
+
+    stretch: Stretch
+    best: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BoundRegimes:
+    """Where one bound applies, where it is also above 0, and where no other is above it."""
+
+    applies: tuple[Stretch, ...]
+    positive: tuple[Stretch, ...]
+    best: tuple[Stretch, ...]
+    undecided: tuple[Stretch, ...]
+
+
+@dataclass(frozen=True)
+class Regimes:
+    """The `regimes` that make up the range of `parameter`, in order, and the same by bound."""
+
+    parameter: str
+    region: str
+    rate: Value
+    regimes: tuple[Regime, ...]
+    bounds: Mapping[str, BoundRegimes]
+
+    @property
+    def is_decided(self) -> bool:
+        return not any(bound.undecided for bound in self.bounds.values())
+
+    def __str__(self) -> str:
+        lines = (f"{r.stretch}: {' = '.join(r.best) or 'undecided'}" for r in self.regimes)
+        return "\n".join(lines)
+
+
+def regimes(
+    table: Distribution | Family | None = None,
+    rate: str | Value | Fraction | float = RATE,
+    *,
+    where: Sequence[str] | str = (),
+    time_limit: float = FAMILY_SECONDS,
+    progress: Progress = silent,
+) -> Regimes:
+    """Compare the lower bounds along the one free parameter: that of a family, or the rate.
+
+    >>> from exactfair.families.named import named_family
+    >>> print(regimes(named_family("t-of-x"), rate="3/2"))
+    0 <= p < 0.1100278644...: L1prime
+    p = 0.1100278644...: L1 = L1prime
+    0.1100278644... < p < 0.8899721355...: L1
+    p = 0.8899721355...: L1 = L1prime
+    0.8899721355... < p <= 1: L1prime
+    """
+    rated, value = with_rate(berkeley() if table is None else table, rate, where)
+    family = as_family(rated)
+    for role in ROLES:
+        if role not in family.variables:
+            raise InputError(f"the bounds are about S, X and T, and there is no {role}")
+    line = _Line(family, _only_parameter(family), Deadline(time_limit))
+    bounds = {name: _Bound.on(family, name, value) for name in BOUNDS}
+
+    progress("Comparing the bounds")
+    best = line.sorted_by(partial(_best, bounds))
+    by_bound = {}
+    for name, bound in bounds.items():
+        progress(f"Finding where {name} is positive")
+        applies, positive = line.sorted_by(bound.applies), line.sorted_by(bound.is_positive)
+        unknown = (s for s, found in [*positive, *best * (name in COMPETING)] if found is None)
+        by_bound[name] = BoundRegimes(
+            tuple(stretch for stretch, found in applies if found),
+            tuple(stretch for stretch, found in positive if found),
+            tuple(merged(stretch for stretch, names in best if name in (names or ()))),
+            tuple({str(stretch): stretch for stretch in unknown}.values()),
+        )
+    found = tuple(Regime(stretch, names or ()) for stretch, names in best)
+    return Regimes(line.name, str(family.region), value, found, by_bound)
+
+
+def _only_parameter(family: Family) -> str:
+    if not family.parameters:
+        raise InputError("nothing is free to vary: leave out --rate, or give a family")
+    if len(family.parameters) > 1:
+        names = family.parameters
+        raise InputError(
+            f"regimes run along one parameter, and {', '.join(names)} are free; "
+            "fix the rate with --rate, and others with --set"
+        )
+    return family.parameters[0]
+
+
+@dataclass(frozen=True)
+class _Bound:
+    value: Value
+    hypotheses: tuple[Condition, ...]
+
+    @staticmethod
+    def on(family: Family, name: str, rate: Value) -> _Bound:
+        evaluate = partial(evaluate_expression, source=family, scalars={RATE: rate})
+        hypotheses = (
+            Condition(evaluate(left) - evaluate(right), operator)
+            for relation in formula(name).hypotheses
+            for left, operator, right in relation.comparisons()
+        )
+        try:
+            return _Bound(evaluate(formula(name).expression), tuple(hypotheses))
+        except DomainError:
+            # Far above its range, L3 takes the logarithm of a negative number.
+            return _Bound(Value(0), (Condition(Value(0), "!="),))
+
+    def applies(self, sign: Sign) -> bool:
+        return all(hypothesis.allows(sign(hypothesis.value)) for hypothesis in self.hypotheses)
+
+    def is_positive(self, sign: Sign) -> bool:
+        return self.applies(sign) and sign(self.value) > 0
+
+
+def _best(bounds: Mapping[str, _Bound], sign: Sign) -> tuple[str, ...]:
+    best: list[str] = []
+    for name in COMPETING:
+        if bounds[name].applies(sign):
+            lead = sign(bounds[name].value - bounds[best[0]].value) if best else 1
+            best = [name] if lead > 0 else best if lead < 0 else [*best, name]
+    return tuple(best)
+
+
+@dataclass(frozen=True)
+class _Line:
+    family: Family
+    name: str
+    deadline: Deadline
+
+    def sorted_by(self, ask: Callable[[Sign], Finding]) -> list[tuple[Stretch, Finding | None]]:
+        """Return the longest stretches on which a question about signs has one answer, or none."""
+        found: list[tuple[Stretch, Finding | None]] = []
+        for piece in self.family.region.pieces:
+            answers = [(piece.cell, None)] if piece.pending else self._answers(piece.cell, ask, 0)
+            for cell, answer in answers:
+                stretch = stretch_of(cell, self.name)
+                if found and found[-1][1] == answer and (union := found[-1][0].joined(stretch)):
+                    found[-1] = union, answer
+                else:
+                    found.append((stretch, answer))
+        return found
+
+    def _answers(
+        self, cell: Cell, ask: Callable[[Sign], Finding], halvings: int
+    ) -> Iterator[tuple[Cell, Finding | None]]:
+        try:
+            answer = ask(lambda value: cell.span(value).sign or cell.sign(value, self.deadline))
+        except Cut as cut:
+            parts = cut.parts
+        except UndecidedError:
+            domain = cell.box.domains.get(self.name)
+            if (
+                halvings == _MOST_HALVINGS
+                or self.deadline.passed
+                or not isinstance(domain, Interval)
+            ):
+                yield cell, None
+                return
+            parts = cut_at(self.name, domain, Point.at(domain.middle())).parts
+            halvings += 1
+        else:
+            yield cell, answer
+            return
+        for part in parts:
+            yield from self._answers(cell.part(part), ask, halvings)
