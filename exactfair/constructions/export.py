@@ -1,14 +1,17 @@
-"""Constructed variables as channels to deploy, and as intervals to draw."""
+"""Constructed variables as tables, as channels to deploy, and as intervals to draw."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from itertools import pairwise
 from math import gcd, lcm
 
-from exactfair.constructions.joint import Joint, picker
+from flint import fmpz
+
+from exactfair import limits
+from exactfair.constructions.joint import Joint, Stages, picker
 from exactfair.constructions.mechanism import Mechanism
-from exactfair.constructions.staged import StagedTable, ancestors
 from exactfair.constructions.stages import (
     Coin,
     Column,
@@ -17,14 +20,16 @@ from exactfair.constructions.stages import (
     Representation,
     Run,
     Stage,
+    ancestors,
     check_size,
+    coins_of,
     in_order,
     joined_label,
     labels_of,
 )
-from exactfair.distributions import Channel
-from exactfair.distributions.labels import Names, Outcome, as_names
-from exactfair.errors import InputError
+from exactfair.distributions import Channel, Distribution
+from exactfair.distributions.labels import Outcome
+from exactfair.errors import InputError, LimitError
 from exactfair.numbers.rational import to_fraction
 
 
@@ -42,10 +47,8 @@ class Intervals:
     """For each outcome of `source`, the parts from left to right: a label, a start and an end."""
 
 
-def intervals(law: StagedTable, name: str) -> Intervals | None:
-    """Return the picture of a variable made by `frl` or `sfrl`, or `None` for any other."""
-    *others, stage = law.stages(name)
-    if others or not isinstance(stage, Representation):
+def intervals(stages: Stages, names: Mapping[Stage, str]) -> Intervals | None:
+    if len(stages) != 1 or not isinstance(stage := stages[0], Representation):
         return None
     rows = {}
     for w, parts in sorted(stage.layout.items()):
@@ -53,40 +56,49 @@ def intervals(law: StagedTable, name: str) -> Intervals | None:
         rows[labels_of(stage.source, w)] = tuple(
             (joined_label(stage.target, v), *span) for (v, _), span in zip(parts, ends, strict=True)
         )
-    names = _names(law)
     source, target = (tuple(names[s] for s in part) for part in (stage.source, stage.target))
     return Intervals(source, target, tuple(map(to_fraction, stage.edges)), rows)
 
 
-def channel(law: StagedTable, name: str) -> Channel:
-    """Return the channel that draws a constructed variable from the variables that it reads.
-
-    >>> from exactfair.distributions import Distribution
-    >>> table = Distribution(["S", "T"], {("a", 0): 1, ("a", 1): 1, ("b", 0): 2})
-    >>> channel(StagedTable(table).frl("U", "T", "S"), "U").row(("b", 0))
-    {(1,): Fraction(1, 2), (2,): Fraction(1, 2)}
-    """
-    return _channel(law.joint, law.stages(name)[-1], _names(law))
-
-
-def mechanism(law: StagedTable, output: Names, description: str = "") -> Mechanism:
-    """Return the mechanism that releases the tuple `output`, with only the stages that it needs."""
-    names = _names(law)
-    needed = in_order(ancestors(law.stages(output)))
-    stages = (stage for stage in needed if not isinstance(stage, Column | Coin))
-    channels = tuple(_channel(law.joint, stage, names) for stage in stages)
-    return Mechanism(channels, as_names(output), description)
-
-
-def _names(law: StagedTable) -> dict[Stage, str]:
-    """Return the first name of each stage that has one to itself."""
-    named = ((law.stages(name), name) for name in reversed(law.variables))
-    return {stages[0]: name for stages, name in named if len(stages) == 1}
+def distribution(joint: Joint, variables: Mapping[str, Stages]) -> Distribution:
+    """Return the joint table of some variables, each of which is a tuple of stages."""
+    stages = in_order(stage for parts in variables.values() for stage in parts)
+    _require_rational(stages)
+    cells = joint.marginal(stages)
+    scale = fmpz(1)
+    for probability in cells.values():
+        if scale % probability.q:
+            scale = scale.lcm(probability.q)
+            if scale.bit_length() * len(cells) > limits.MAX_TABLE_BITS:
+                raise LimitError(
+                    "over one denominator the joint table needs more bits than the limit of "
+                    f"{limits.MAX_TABLE_BITS:,}; use fewer or coarser columns"
+                )
+    readers = [
+        (picker(parts, stages), cache(partial(joined_label, parts))) for parts in variables.values()
+    ]
+    counts = {
+        tuple(label(pick(outcome)) for pick, label in readers): int(cells[outcome] * scale)
+        for outcome in sorted(cells)
+    }
+    return Distribution.from_counts(variables, counts)
 
 
-def _channel(joint: Joint, stage: Stage, names: Mapping[Stage, str]) -> Channel:
-    if stage.coins:
-        raise InputError("a channel needs rational probabilities, and this one has an irrational")
+def mechanism(
+    joint: Joint, output: Stages, names: Mapping[Stage, str], description: str
+) -> Mechanism:
+    needed = (s for s in in_order(ancestors(output)) if not isinstance(s, Column | Coin))
+    channels = tuple(channel(joint, stage, names) for stage in needed)
+    return Mechanism(channels, tuple(names[stage] for stage in output), description)
+
+
+def _require_rational(stages: Stages) -> None:
+    if coins_of(stages):
+        raise InputError("a table needs rational probabilities, and a `keep` here is irrational")
+
+
+def channel(joint: Joint, stage: Stage, names: Mapping[Stage, str]) -> Channel:
+    _require_rational((stage,))
     inputs = in_order(s for s in stage.inputs if not isinstance(s, Coin))
     if isinstance(stage, Mixture):
         sides = [picker(side, inputs) for side in stage.sides]

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from exactfair.distributions.labels import Names, as_names
 from exactfair.distributions.source import EntropySource
 from exactfair.numbers import Value, binary_entropy, log2
 
-Names = tuple[str, ...]
+_Tuple = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Postcondition:
+    """One relation that a lemma promises, with both sides measured."""
+
     text: str
     left: Value
     relation: Literal["=", "<="]
@@ -27,12 +30,13 @@ def unmet(postconditions: Iterable[Postcondition]) -> list[str]:
     return [condition.text for condition in postconditions if not condition.met]
 
 
-def _listed(*groups: Names) -> str:
+def _listed(*groups: _Tuple) -> str:
     return ",".join(dict.fromkeys(name for group in groups for name in group)) or "()"
 
 
 def of_frl(law: EntropySource, new: str, target: Names, source: Names) -> list[Postcondition]:
     """Return the postconditions of `new = frl(target from source)`."""
+    target, source = as_names(target), as_names(source)
     leak = law.mutual_information(new, source)
     doubt = law.entropy(target, (new, *source))
     return [
@@ -45,6 +49,7 @@ def of_sfrl(
     law: EntropySource, new: str, target: Names, source: Names, given: Names = ()
 ) -> list[Postcondition]:
     """Return the postconditions of `new = sfrl(target from source given given)`."""
+    target, source, given = as_names(target), as_names(source), as_names(given)
     excess = law.mutual_information(source, new, target + given)
     bound = log2(law.mutual_information(source, target, given) + 1) + 4
     shared = f"{_listed(source)};{_listed(target)}" + (f"|{_listed(given)}" if given else "")
@@ -56,6 +61,7 @@ def of_mix(
     law: EntropySource, new: str, source: Names, otherwise: Names, keep: Value, others: Names
 ) -> list[Postcondition]:
     """Return the postconditions of a mixture or an erasure, for the earlier variables `others`."""
+    source, otherwise, others = as_names(source), as_names(otherwise), as_names(others)
     conditions = []
     for beside in ((), others):
         mixed = keep * law.entropy(beside + source) + (1 - keep) * law.entropy(beside + otherwise)
@@ -72,6 +78,7 @@ def of_copy(
     law: EntropySource, new: str, target: Names, given: Names, others: Names
 ) -> list[Postcondition]:
     """Return the postconditions of `new = copy(target given given)`, for the earlier `others`."""
+    target, given, others = as_names(target), as_names(given), as_names(others)
     conditions = [
         Postcondition(
             f"H({_listed((new,), beside)}) = H({_listed(target, beside)})",

@@ -8,12 +8,13 @@ from functools import partial
 from math import prod
 from random import Random
 
-from exactfair.constructions import builders, postconditions
+from exactfair.constructions import builders, export, postconditions
 from exactfair.constructions.joint import Joint, Stages
+from exactfair.constructions.mechanism import Mechanism
 from exactfair.constructions.peeling import MapSearch
 from exactfair.constructions.postconditions import Postcondition, unmet
-from exactfair.constructions.stages import Coin, Mixture, Stage, in_order
-from exactfair.distributions import Distribution
+from exactfair.constructions.stages import Coin, Mixture, Stage, ancestors, in_order
+from exactfair.distributions import Channel, Distribution
 from exactfair.distributions.labels import Names, as_names
 from exactfair.distributions.source import EntropySource
 from exactfair.errors import InputError, UndecidedError
@@ -21,6 +22,7 @@ from exactfair.numbers import Value
 from exactfair.numbers.value import Operand
 
 _Candidate = Callable[[], Stages]
+_Promises = Callable[["StagedTable"], Iterable[Postcondition]]
 
 
 class StagedTable(EntropySource):
@@ -48,6 +50,7 @@ class StagedTable(EntropySource):
         self._search = search
         # Every extension of this table shares what has been built, and the entropies found.
         self._built: dict[Hashable, list[Stages]] = {}
+        self._promises: dict[str, _Promises] = {}
         self._biases: list[Value] = []
 
     @property
@@ -132,11 +135,52 @@ class StagedTable(EntropySource):
             raise ValueError("a variable can be adopted only from an extension of the same table")
         return self._with(name, other.stages(names))
 
-    def _with(self, name: str, stages: Stages) -> StagedTable:
+    def join(self, name: str, parts: Names) -> StagedTable:
+        """Add `name`: the tuple of some variables."""
+        return self._with(name, self.stages(parts))
+
+    def postconditions(self, name: str) -> list[Postcondition]:
+        """Return what the lemma behind a variable promises, as measured on what was built."""
+        self.stages(name)
+        return list(self._promises[name](self)) if name in self._promises else []
+
+    def distribution(self, names: Names | None = None) -> Distribution:
+        """Return the joint table of some variables, or of all. Each `keep` must be rational."""
+        names = self.variables if names is None else as_names(names)
+        return export.distribution(self.joint, {name: self.stages(name) for name in names})
+
+    def channel(self, name: str) -> Channel:
+        """Return the channel that draws a constructed variable from the variables that it reads.
+
+        >>> table = Distribution(["S", "T"], {("a", 0): 1, ("a", 1): 1, ("b", 0): 2})
+        >>> StagedTable(table).frl("U", "T", "S").channel("U").row(("b", 0))
+        {(1,): Fraction(1, 2), (2,): Fraction(1, 2)}
+        """
+        stages = self.stages(name)
+        if len(stages) != 1:
+            raise InputError(f"{name} is a tuple of variables, each with a channel of its own")
+        return export.channel(self.joint, stages[0], self._stage_names())
+
+    def mechanism(self, output: Names, description: str = "") -> Mechanism:
+        """Return the mechanism that releases the tuple `output`, with only the stages it needs."""
+        return export.mechanism(self.joint, self.stages(output), self._stage_names(), description)
+
+    def intervals(self, name: str) -> export.Intervals | None:
+        """Return the picture of a variable made by `frl` or `sfrl`, or `None` for any other."""
+        return export.intervals(self.stages(name), self._stage_names())
+
+    def _stage_names(self) -> dict[Stage, str]:
+        """Return the first name of each stage that has one to itself."""
+        named = reversed(self._names.items())
+        return {stages[0]: name for name, stages in named if len(stages) == 1}
+
+    def _with(self, name: str, stages: Stages, promises: _Promises | None = None) -> StagedTable:
         if name in self._names:
             raise InputError(f"the name {name} is already taken")
         extended = copy.copy(self)
         extended._names = {**self._names, name: stages}
+        if promises:
+            extended._promises = {**self._promises, name: promises}
         return extended
 
     def _take(
@@ -144,7 +188,7 @@ class StagedTable(EntropySource):
         name: str,
         key: Hashable,
         candidates: Sequence[_Candidate],
-        promises: Callable[[StagedTable], Iterable[Postcondition]],
+        promises: _Promises,
     ) -> StagedTable:
         """Add the first candidate that meets its postconditions, or one built earlier."""
         earlier = self._built.setdefault(key, [])
@@ -152,10 +196,10 @@ class StagedTable(EntropySource):
         present = ancestors(self.stages(self._names))
         for stages in earlier:
             if stages[-1] not in present:
-                return self._with(name, stages)
+                return self._with(name, stages, promises)
         for candidate in candidates:
             stages = candidate()
-            extended = self._with(name, stages)
+            extended = self._with(name, stages, promises)
             if not (missed := unmet(promises(extended))):
                 earlier.append(stages)
                 return extended
@@ -168,14 +212,3 @@ class StagedTable(EntropySource):
                 return number
         self._biases.append(bias)
         return len(self._biases) - 1
-
-
-def ancestors(stages: Iterable[Stage]) -> set[Stage]:
-    """Return the stages and all that they read, directly or not."""
-    found: set[Stage] = set()
-    pending = list(stages)
-    while pending:
-        if (stage := pending.pop()) not in found:
-            found.add(stage)
-            pending += stage.inputs
-    return found

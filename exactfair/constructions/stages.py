@@ -25,10 +25,10 @@ _creation = count()
 
 def check_size(cells: int, what: str) -> None:
     """Refuse something that would have too many cells."""
-    if cells > limits.MAX_CONSTRUCTION_CELLS:
+    if cells > limits.MAX_STAGE_CELLS:
         raise LimitError(
-            f"{what} needs more than {limits.MAX_CONSTRUCTION_CELLS:,} cells "
-            "(MAX_CONSTRUCTION_CELLS); use fewer or coarser columns"
+            f"{what} needs more cells than the limit of {limits.MAX_STAGE_CELLS:,}; "
+            "use fewer or coarser columns"
         )
 
 
@@ -187,3 +187,14 @@ class Mixture(Stage):
             return "erased"
         # The erasure symbol must be new, even where what is erased was erased before.
         return ("kept", chosen) if "erased" in label_text(chosen) else chosen
+
+
+def ancestors(stages: Iterable[Stage]) -> set[Stage]:
+    """Return the stages and all that they read, directly or not."""
+    found: set[Stage] = set()
+    pending = list(stages)
+    while pending:
+        if (stage := pending.pop()) not in found:
+            found.add(stage)
+            pending += stage.inputs
+    return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -69,7 +69,7 @@ class Replay:
         self._witnesses: list[Candidate] = []
         self._suprema: dict[Judge, Suprema] = {}
         self._findings = Findings()
-        self._done: set[Hashable] = set()
+        self._done: set[object] = set()
         self._blocks: list[Callable[[], None]] = []
         self._last: list[Callable[[], None]] = []
 
@@ -363,7 +363,8 @@ class Replay:
         return {**scalars, **values}
 
     def _first_time(self, purpose: str, proof: Proof, scalars: Scalars, judge: Judge) -> bool:
-        key = (purpose, proof, judge, frozenset((n, form_of(v)) for n, v in scalars.items()))
+        values = frozenset((name, form_of(value)) for name, value in scalars.items())
+        key = (purpose, proof, judge, values)
         new = key not in self._done
         self._done.add(key)
         return new

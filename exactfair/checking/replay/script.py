@@ -206,7 +206,8 @@ def _line(line: syntax.Line, subject: Subject, scope: Scope) -> Line:
                 raise InputError("the links point both ways, so the ends are unrelated")
             return Claim(subject, scope.expand(ends))
         case syntax.Step():
-            block = line.block and Block(
-                line.block.variable, tuple(_expanded(line.block.body, scope, subject.theorem))
-            )
-            return Claim(subject, scope.expand(line.claim), block)
+            relation = scope.expand(line.claim)
+            if line.block is None:
+                return Claim(subject, relation)
+            body = tuple(_expanded(line.block.body, scope, subject.theorem))
+            return Claim(subject, relation, Block(line.block.variable, body))

@@ -1,0 +1,85 @@
+"""`exactfair design`."""
+
+import click
+
+from exactfair.cli.bounds import rate_option
+from exactfair.cli.common import DONE, check_outputs, emit_json, output_options, show_progress
+from exactfair.cli.tables import open_distribution, open_table, table_options
+from exactfair.files.options import TableOptions
+from exactfair.reports.terminal import plain
+
+
+@click.command(
+    epilog="""\b
+Bounds:
+  L1, L3      Problem 1, for r <= H(X|S)
+  L1prime     Problem 1, for r >= H(X|S)
+  L2          Problem 1, at every rate
+  best_lower  Problem 1, at every rate, by time sharing (beyond the paper)
+  gc, Lc      Problem 2: reaching H(T|S), or by the conditional SFRL
+
+\b
+Examples:
+  exactfair design --rate 1/2
+  exactfair design --rate "H(X|S)/2" --bound L1 --table joint.csv
+  exactfair design census.csv -S sex -X education -T income --rate 1/2 -o mechanism.json
+  exactfair design --family cascade --rate "H(X|S)/2" --bound L1"""
+)
+@click.argument("file", required=False)
+@rate_option
+@click.option(
+    "--bound", metavar="B", help="The bound to reach. Default: whichever reaches most in Problem 1."
+)
+@click.option("-o", "--output", metavar="FILE", help="Write the mechanism as JSON, for `apply`.")
+@click.option("--table", "joint", metavar="FILE", help="Write the table of S, X, T and Y as CSV.")
+@output_options
+@table_options
+def command(
+    file: str | None,
+    rate: str,
+    bound: str | None,
+    output: str | None,
+    joint: str | None,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Build the mechanism behind a bound for the table in FILE, and measure it exactly."""
+    from exactfair.distributions import Distribution
+    from exactfair.fairness.design import design
+    from exactfair.fairness.formulas import ROLES
+    from exactfair.files.mechanisms import save_mechanism, write_joint_table
+    from exactfair.reports.design import design_json, design_text
+
+    check_outputs([output, joint], [file])
+    writes = output is not None or joint is not None
+    loaded = (open_distribution if writes else open_table)(file, options, ROLES)
+    if not isinstance(loaded.table, Distribution):
+        from exactfair.reports.design_on_families import family_design_json, family_design_text
+
+        with show_progress() as progress:
+            symbolic = design(loaded.table, rate, bound, progress=progress)
+        if as_json:
+            emit_json(family_design_json(symbolic, digits))
+        else:
+            click.echo(f"{loaded.summary}\n{family_design_text(symbolic, digits)}")
+        return DONE
+
+    with show_progress() as progress:
+        built = design(loaded.table, rate, bound, progress=progress)
+        # Whatever can be refused is made before anything is written.
+        table = built.joint if joint is not None else None
+        if output is not None:
+            progress("Writing the mechanism")
+            save_mechanism(built.mechanism, output, coding=loaded.coding)
+        if joint is not None and table is not None:
+            progress("Writing the joint table")
+            write_joint_table(table, joint)
+    if as_json:
+        emit_json(design_json(built, digits))
+        return DONE
+    click.echo(f"{loaded.summary}\n{design_text(built, digits)}")
+    for what, path in ("mechanism", output), ("joint table", joint):
+        if path is not None:
+            click.echo(f"Wrote the {what} to {plain(path)}.")
+    return DONE

@@ -1,0 +1,81 @@
+"""The bounds as the proof files state them: each formula is a `let`, and each range a theorem's."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from exactfair.bundled import PROOFS
+from exactfair.checking.loading import load
+from exactfair.language import syntax
+from exactfair.language.expansion import Scope
+from exactfair.language.printer import to_text
+
+ROLES = ("S", "X", "T")
+RATE = "r"
+
+_SOURCES = {
+    "alpha": ("alpha", "alpha.range"),
+    "L1": ("L1", "thm1.L1"),
+    "L2": ("L2", "thm1.L2"),
+    "L3": ("L3", "thm1.L3"),
+    "L1prime": ("L1'", "rem5"),  # Remark 5 drops the r < H(X) of Theorem 1.
+    "upper": ("upper", "thm1.upper"),
+    "Lc": ("Lc", "thm2.lower"),
+    "gc": ("gc", "thm2.tight"),
+    "best_lower": ("best_lower", "beyond.time-sharing"),
+    "best_upper": ("best_upper", "beyond.best-upper"),
+    "best_gc": ("gc", "beyond.gc-all-rates"),
+    "odds_lower": ("odds_lower", "beyond.equalized-odds"),
+    "odds_upper": ("odds_upper", "beyond.equalized-odds"),
+}
+"""For each quantity, its `let` and the theorem that says at which rates it is a bound."""
+NAMES = tuple(_SOURCES)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A quantity as it is `written`, and with no abbreviation left in it."""
+
+    written: syntax.Expression
+    expression: syntax.Expression
+    theorem: str
+    hypotheses: tuple[syntax.Relation, ...]
+
+    @property
+    def condition(self) -> str:
+        return " and ".join(map(to_text, self.hypotheses))
+
+
+@dataclass(frozen=True)
+class _Paper:
+    scope: Scope
+    lets: dict[str, syntax.Expression]
+    theorems: dict[str, syntax.Theorem]
+
+
+@cache
+def _paper() -> _Paper:
+    (development,) = load(PROOFS / "paper.proof")
+    lets = {let.name: let.value for let in development.every(syntax.Let)}
+    scope = Scope()
+    for name, value in lets.items():
+        scope = scope.define(name, value)
+    return _Paper(scope, lets, {item.id: item for item in development.every(syntax.Theorem)})
+
+
+def paper_scope() -> Scope:
+    """Return every abbreviation of the bundled proofs."""
+    return _paper().scope
+
+
+@cache
+def formula(name: str, theorem: str | None = None) -> Formula:
+    """Return one of `NAMES`, with the range of its own theorem or of another.
+
+    >>> print(to_text(formula("L1").written), "if", formula("L1").condition)
+    H(T|X,S) + r - H(X,S|T) if 0 <= r <= H(X|S)
+    """
+    paper = _paper()
+    let, usual = _SOURCES[name]
+    assumed = paper.theorems[theorem or usual].assumptions
+    hypotheses = tuple(paper.scope.expand(fact.claim) for fact in assumed)
+    return Formula(paper.lets[let], paper.scope.definitions[let], theorem or usual, hypotheses)
