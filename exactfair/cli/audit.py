@@ -14,6 +14,7 @@ from exactfair.cli.common import (
     output_options,
     show_progress,
 )
+from exactfair.cli.documents import report_options, write_audit_report
 from exactfair.cli.tables import open_distribution, table_options
 from exactfair.errors import InputError
 from exactfair.files.options import TableOptions
@@ -61,6 +62,7 @@ and the rate within --rate, and otherwise 1."""
     help="Time for narrowing the optimum (default 10).",
 )
 @click.option("--certificate", metavar="OUT.json", help="Write evidence that can be rechecked.")
+@report_options
 @output_options
 @table_options
 def command(
@@ -74,6 +76,8 @@ def command(
     no_optimum: bool,
     time_limit: float,
     certificate: str | None,
+    report: str | None,
+    decimals: int,
     as_json: bool,
     digits: int,
     options: TableOptions,
@@ -85,7 +89,7 @@ def command(
     from exactfair.files.stored import dump_json
     from exactfair.reports.audit import audit_json, audit_text
 
-    check_outputs([certificate], [file, mechanism])
+    check_outputs([certificate, report], [file, mechanism])
     if mechanism is None:
         if file is None and options.family is None and "Y" not in options.variables:
             raise InputError("give a FILE, as in: exactfair audit hiring.csv -S sex -Y hired")
@@ -112,6 +116,8 @@ def command(
         )
     if certificate is not None:
         dump_json(certificates.certificate(result), certificate)
+    if report is not None:
+        write_audit_report(result, report, loaded, mechanism, decimals)
     if as_json:
         emit_json({**audit_json(result, digits, loaded.scale), "dropped": loaded.dropped})
     else:

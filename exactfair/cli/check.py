@@ -11,6 +11,7 @@ from exactfair.cli.common import (
     show_progress,
     time_limit_option,
 )
+from exactfair.cli.documents import report_options, write_check_report
 from exactfair.cli.tables import open_table, table_options
 from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
@@ -24,7 +25,8 @@ Examples:
   exactfair check
   exactfair check --rate 1/2
   exactfair check --on census.csv -S sex -X education -T income --rate "H(X|S)/2"
-  exactfair check mine.proof --certificate mine.json"""
+  exactfair check mine.proof --certificate mine.json
+  exactfair check --report referee.tex"""
 )
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--on", metavar="FILE", help="Replay every step on this table or family instead.")
@@ -38,6 +40,7 @@ Examples:
 @click.option("--seed", type=int, default=0, metavar="N", help="Picks the Y that are sampled.")
 @time_limit_option
 @click.option("--certificate", metavar="OUT.json", help="Write a certificate, if the check passes.")
+@report_options
 @output_options
 @table_options
 def command(
@@ -49,6 +52,8 @@ def command(
     seed: int,
     time_limit: float | None,
     certificate: str | None,
+    report: str | None,
+    decimals: int,
     as_json: bool,
     digits: int,
     options: TableOptions,
@@ -63,7 +68,7 @@ def command(
     from exactfair.progress import Deadline
     from exactfair.reports.check import check_json, check_text
 
-    check_outputs([certificate], [*paths, on])
+    check_outputs([certificate, report], [*paths, on])
     developments = load(paths or None)
     loaded = None
     if on is not None or rate is not None or at or options != TableOptions():
@@ -81,6 +86,9 @@ def command(
         from exactfair.files.stored import dump_json
 
         dump_json(certificate_of(result), certificate)
+    listed = bool(paths or loaded) if steps is None else steps
+    if report is not None:
+        write_check_report(result, report, loaded, decimals, steps=listed)
     if as_json:
         emit_json(check_json(result, digits))
     else:
@@ -88,7 +96,6 @@ def command(
             click.echo(f"{loaded.summary}\n")
         asked = click.get_current_context().get_parameter_source("digits")
         digits = _DIGITS_IN_A_LISTING if asked is click.core.ParameterSource.DEFAULT else digits
-        listed = bool(paths or loaded) if steps is None else steps
         click.echo(check_text(result, steps=listed, digits=digits))
     if certificate is not None and not result.passed:
         click.echo("No certificate was written, since the check did not pass.", err=True)

@@ -1,0 +1,98 @@
+"""Options and words that the commands which write documents share."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from exactfair.cli.common import Callback
+from exactfair.limits import MAX_DECIMALS
+
+if TYPE_CHECKING:
+    from exactfair.checking.results import CheckResult
+    from exactfair.fairness.audit import Audit
+    from exactfair.files.tables import LoadedTable
+    from exactfair.reports.documents.text import Text
+
+
+def decimals_option(callback: Callback) -> Callback:
+    """Add `--decimals`."""
+    return click.option(
+        "--decimals",
+        type=click.IntRange(1, MAX_DECIMALS),
+        default=4,
+        metavar="N",
+        help="Decimal places in the document (default 4).",
+    )(callback)
+
+
+def report_options(callback: Callback) -> Callback:
+    """Add `--report`, whose name is checked at once, and `--decimals`."""
+    report = click.option(
+        "--report",
+        metavar="OUT",
+        callback=_with_known_suffix,
+        help="Also write a report: OUT.tex, OUT.md or OUT.html.",
+    )
+    return report(decimals_option(callback))
+
+
+def _with_known_suffix(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        from exactfair.reports.documents.document import format_of
+
+        format_of(path)
+    return path
+
+
+def write_check_report(
+    result: CheckResult, path: str, loaded: LoadedTable[Any] | None, decimals: int, *, steps: bool
+) -> None:
+    from exactfair.reports.documents.check import check_page
+    from exactfair.reports.documents.document import Document
+    from exactfair.reports.documents.numerals import Numerals
+
+    about = table_sentences(loaded) if loaded else []
+    Document(check_page(result, Numerals(decimals), about, steps=steps)).save(path)
+
+
+def write_audit_report(
+    result: Audit, path: str, loaded: LoadedTable[Any], mechanism: str | None, decimals: int
+) -> None:
+    from exactfair.reports.documents.audit import audit_page
+    from exactfair.reports.documents.document import Document
+    from exactfair.reports.documents.numerals import Numerals
+    from exactfair.reports.documents.text import Code, prose
+
+    about = table_sentences(loaded)
+    if mechanism is not None:
+        about.append(prose("$Y$ is the output of @.", Code(PurePath(mechanism).name)))
+    about += [f"Warning: {warning}." for warning in loaded.warnings]
+    Document(audit_page(result, Numerals(decimals), about, loaded.scale)).save(path)
+
+
+def table_sentences(loaded: LoadedTable[Any]) -> list[Text]:
+    """Return where a table comes from and how it was read. A reader has no use for its folder."""
+    from exactfair.reports.documents.errata import titled
+    from exactfair.reports.documents.notation import label, name
+    from exactfair.reports.documents.text import Code, joined, prose
+
+    is_built_in = loaded.name.startswith("the ") and not PurePath(loaded.name).suffix
+    source: Text = loaded.name if is_built_in else Code(PurePath(loaded.name).name or loaded.name)
+    notes = joined(map(titled, loaded.notes), "; ")
+    sentences = [prose("The table is @@.", source, (" (", notes, ")") if notes else ())]
+
+    def column(heading: str) -> Text:
+        edges = loaded.coding.bins.get(heading)
+        return (Code(label(heading)), f" cut at {', '.join(edges)}" if edges else ())
+
+    roles = [
+        (name(role), " is ", joined(map(column, columns), " with "))
+        for role, columns in loaded.coding.columns.items()
+        if not is_built_in and (columns != (role,) or role in loaded.coding.bins)
+    ]
+    if roles:
+        sentences.append(prose("Of its columns, @.", joined(roles, last=" and ")))
+    return sentences

@@ -1,0 +1,132 @@
+"""`exactfair example`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from exactfair.cli.common import (
+    check_outputs,
+    emit_json,
+    exit_status,
+    output_options,
+    show_progress,
+)
+from exactfair.cli.documents import decimals_option, table_sentences
+from exactfair.cli.tables import open_table, table_options
+from exactfair.errors import InputError, Place
+from exactfair.files.options import TableOptions
+
+if TYPE_CHECKING:
+    from exactfair.reports.documents.document import Format
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  exactfair example --rate 1/2 -o berkeley.html
+  exactfair example table.csv --rate "H(X|S)/2" --format tex --fragment
+  exactfair example --family cascade --at p=1/4 --at q=1/8 -o cascade.tex
+  exactfair example --find "L1 > 0" --given "H(S|T) = 0" --table found.csv"""
+)
+@click.argument("file", required=False)
+@click.option("--rate", metavar="R", help="The rate r: 1/2, 0.05, H(X|S). Default: H(X|S)/2.")
+@click.option(
+    "--bound",
+    type=click.Choice(["L1", "L2", "L3", "L1prime"]),
+    help="The bound to work through. Default: L1, or L1prime above its range.",
+)
+@click.option("--at", multiple=True, metavar="P=VALUE", help="The member of a family to work on.")
+@click.option("--find", metavar="STATEMENT", help="Find a small table on which this is true.")
+@click.option("--given", multiple=True, metavar="G", help="With --find: a further condition.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["tex", "md", "html"]),
+    help="Default: what the name after -o ends in, or else md.",
+)
+@click.option("--fragment", is_flag=True, help="Leave out the preamble and the title.")
+@click.option("-o", "--output", metavar="OUT", help="Write here, not to standard output.")
+@click.option("--table", "table_file", metavar="OUT.csv", help="With --find: write the table too.")
+@decimals_option
+@click.option("--no-optimum", is_flag=True, help="Do not seek the optimum.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0),
+    default=10,
+    metavar="SECONDS",
+    help="Time for each of --find, the other mechanisms and the optimum (default 10).",
+)
+@output_options
+@table_options
+def command(
+    file: str | None,
+    rate: str | None,
+    bound: str | None,
+    at: tuple[str, ...],
+    find: str | None,
+    given: tuple[str, ...],
+    format_: Format | None,
+    fragment: bool,
+    output: str | None,
+    table_file: str | None,
+    decimals: int,
+    no_optimum: bool,
+    time_limit: float,
+    as_json: bool,
+    digits: int,
+    options: TableOptions,
+) -> int:
+    """Work through Theorem 1 on the table or family in FILE, with every number checked."""
+    from exactfair.fairness.example import example
+    from exactfair.fairness.example_search import find_example
+    from exactfair.reports.documents.document import Document, format_of
+    from exactfair.reports.documents.example import example_page
+    from exactfair.reports.documents.numerals import Numerals
+    from exactfair.reports.example import example_json, write_table
+
+    check_outputs([output, table_file], [file])
+    format_ = format_ or ("md" if output is None else format_of(output))
+    if find is None and (given or table_file is not None):
+        raise InputError("this goes with --find", Place("--given" if given else "--table"))
+    if find is not None and (file is not None or options != TableOptions()):
+        raise InputError("this makes its own table, so it takes no other", Place("--find"))
+    point = _point(at)
+    loaded = open_table(file, options, ("S", "X", "T")) if find is None else None
+    with show_progress() as progress:
+        source: Any = loaded and loaded.table
+        if find is not None:
+            source = find_example(find, given, rate=rate, time_limit=time_limit, progress=progress)
+        worked = example(
+            source,
+            rate if loaded else None,
+            bound=bound,
+            at=point,
+            no_optimum=no_optimum,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    about = table_sentences(loaded) if loaded else []
+    written = Document(example_page(worked, Numerals(decimals), about))
+    if output is not None:
+        written.save(output, format_, fragment=fragment)
+    if table_file is not None:
+        write_table(worked.table, table_file)
+    if as_json:
+        emit_json(example_json(worked, digits))
+    elif output is None:
+        # As bytes, since the document says that it is UTF-8 whatever the terminal is.
+        click.echo(written.render(format_, fragment=fragment).encode(), nl=False)
+    return exit_status(worked.verdict)
+
+
+def _point(at: tuple[str, ...]) -> dict[str, Any]:
+    if not at:
+        return {}
+    from exactfair.families.reading import read_assignments
+
+    try:
+        return read_assignments(at)
+    except InputError as error:
+        raise InputError(error.cause, Place("--at")) from None

@@ -1,0 +1,222 @@
+"""Every number of a worked example: the bounds, one mechanism, its proof, and the optimum."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from exactfair.bundled import PROOFS
+from exactfair.checking.general import prove_development
+from exactfair.checking.loading import Development, load
+from exactfair.checking.parameters import Given
+from exactfair.checking.replay.runs import replay_table
+from exactfair.checking.results import Measurement, Subject
+from exactfair.constructions.staged import StagedTable
+from exactfair.display import Displayed
+from exactfair.distributions import Distribution, berkeley
+from exactfair.errors import InputError, LimitError, Place, UndecidedError
+from exactfair.evaluation import evaluate_expression
+from exactfair.fairness.bounds import Bounds, bounds, with_roles_and_rate
+from exactfair.fairness.design import construct
+from exactfair.fairness.example_search import DEFAULT_RATE, Found, Property
+from exactfair.fairness.formulas import RATE, formula, paper_scope
+from exactfair.fairness.optimum import Optimum, optimum
+from exactfair.fairness.recipes import RECIPES
+from exactfair.language import syntax
+from exactfair.language.parser import parse_expression
+from exactfair.numbers import Value
+from exactfair.progress import Deadline, Progress, silent
+from exactfair.verdict import Verdict
+
+if TYPE_CHECKING:
+    from exactfair.fairness.example_family import FamilyForms
+    from exactfair.families.family import Family
+
+LOWER_BOUNDS = ("L1", "L2", "L3", "L1prime")
+ENTROPIES = (
+    *("H(S)", "H(X)", "H(T)", "H(S,X)", "H(S,T)", "H(X,T)", "H(S,X,T)"),
+    *("H(X|S)", "H(T|S)", "H(S|T)", "H(T|X,S)", "H(X,S|T)", "I(X,S;T)", "I(X;T|S)"),
+)
+REGIONS = {
+    "S": "H(S|X,T)",
+    "SX": "I(S;X|T)",
+    "ST": "I(S;T|X)",
+    "SXT": "I(S;X;T)",
+    "X": "H(X|S,T,Y)",
+    "T": "H(T|S,X,Y)",
+    "XT": "I(X;T|S,Y)",
+    "XY": "I(X;Y|S,T)",
+    "TY": "I(T;Y|S,X)",
+    "XTY": "I(X;T;Y|S)",
+    "Y": "H(Y|S,X,T)",
+}
+"""The regions of the information diagram. Y is drawn outside S, as its parts inside add up to 0."""
+
+
+@dataclass(frozen=True, repr=False)
+class Example(Displayed):
+    """A worked example. `example["I(T;Y)"]` is any expression about its table and mechanism."""
+
+    table: Distribution
+    rate: Value
+    bound: str
+    """The lower bound whose mechanism and proof are worked through."""
+    bounds: Bounds
+    reached: Mapping[str, Value]
+    """I(T;Y) of the mechanism behind each lower bound that applies and could be built."""
+    steps: Mapping[Subject, Measurement]
+    proved: bool
+    """Whether the proof of `bound` was also checked for all distributions."""
+    optimum: Optimum | None
+    """`None` if it was not sought, or the table is past its limits."""
+    law: StagedTable
+    theorem: syntax.Theorem
+    conditional_law: StagedTable | None
+    """The table with the Y that solves Problem 2."""
+    written_rate: syntax.Expression | None = None
+    family: FamilyForms | None = None
+    """The closed forms on the whole family, if `table` is one member of it."""
+    properties: tuple[Property, ...] = ()
+    """What the table was searched for."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """`holds` if every step is true on this table, and otherwise `refuted` or `undecided`."""
+        verdicts = {step.verdict for step in self.steps.values()}
+        if verdicts == {Verdict.HOLDS}:
+            return Verdict.HOLDS
+        return Verdict.REFUTED if Verdict.REFUTED in verdicts else Verdict.UNDECIDED
+
+    def __getitem__(self, expression: str) -> Value:
+        tree = paper_scope().expand(parse_expression(expression))
+        return evaluate_expression(tree, self.law, {RATE: self.rate})
+
+    def __repr__(self) -> str:
+        return f"<Example of {self.bound} on {len(self.table)} cells: {self.verdict}>"
+
+
+def example(
+    table: Distribution | Family | Found | None = None,
+    rate: Given | float | None = None,
+    *,
+    bound: str | None = None,
+    at: Mapping[str, Any] | None = None,
+    no_optimum: bool = False,
+    time_limit: float | None = 10,
+    progress: Progress = silent,
+) -> Example:
+    """Work through Theorem 1 on a table of S, X and T; by default, the Berkeley admissions.
+
+    The rate is H(X|S)/2 by default. `bound` is `"L1"`, `"L2"`, `"L3"` or `"L1prime"`; by default
+    L1, or L1' above its range. A family is given in closed form, and worked through at the member
+    `at`. `time_limit` is in seconds, for the optimum and for the other bounds' mechanisms.
+
+    >>> worked = example(rate="1/2", no_optimum=True)
+    >>> print(worked.verdict, worked["I(S;Y)"], worked["I(Y;S,X)"], worked["I(T;Y) - L1"] > 0)
+    holds 0 1/2 True
+    """
+    properties: tuple[Property, ...] = ()
+    if isinstance(table, Found):
+        if rate is not None:
+            raise InputError("a table that was found has its own rate; give one to find_example")
+        table, rate, properties = table.table, table.written_rate, table.properties
+    rate = DEFAULT_RATE if rate is None else rate
+    member, value, forms = _member(berkeley() if table is None else table, rate, at or {})
+    found = bounds(member, value)
+    bound = _chosen(bound, found)
+    deadline = Deadline(time_limit)
+    base, keep = construct(member, useful="T"), Value(0) if found.alpha is None else found.alpha
+    progress(f"Building the mechanism behind {bound}")
+    laws = {bound: RECIPES[bound].build(base, keep)}
+    theorem = _theorem(formula(bound).theorem)
+    steps, proved = _replayed(theorem, member, value, progress)
+    for name in ("gc", *(name for name in LOWER_BOUNDS if found[name] is not None)):
+        if name not in laws and not deadline.passed:
+            progress(f"Building the mechanism behind {name}")
+            with suppress(LimitError, UndecidedError):
+                laws[name] = RECIPES[name].build(base, keep)
+    return Example(
+        table=member,
+        rate=value,
+        bound=bound,
+        bounds=found,
+        reached={n: laws[n].mutual_information("T", "Y") for n in LOWER_BOUNDS if n in laws},
+        steps=steps,
+        proved=proved,
+        optimum=None if no_optimum else _optimum(member, value, time_limit, progress),
+        law=laws[bound],
+        theorem=theorem,
+        conditional_law=laws.get("gc"),
+        written_rate=parse_expression(rate, "--rate") if isinstance(rate, str) else None,
+        family=forms,
+        properties=properties,
+    )
+
+
+def _member(
+    table: Distribution | Family, rate: Given | float, at: Mapping[str, Any]
+) -> tuple[Distribution, Value, FamilyForms | None]:
+    if not hasattr(table, "marginal"):
+        raise InputError(
+            f"an example needs a Distribution or a Family, not {type(table).__name__}; "
+            "read_table makes one from a file or a data frame"
+        )
+    table, value = with_roles_and_rate(table, rate)
+    if not isinstance(table, Distribution):
+        from exactfair.fairness.example_family import family_forms
+
+        forms = family_forms(table, value, at, ENTROPIES, LOWER_BOUNDS)
+        return forms.member, value.substitute(forms.point), forms
+    if at:
+        raise InputError("the table has no parameters to give values to", Place("--at"))
+    return table, value, None
+
+
+def _chosen(bound: str | None, found: Bounds) -> str:
+    if bound is None:
+        return "L1prime" if found.L1 is None else "L1"
+    bound = bound.replace("'", "prime")
+    if bound not in LOWER_BOUNDS:
+        raise InputError(f"{bound!r} is not one of {', '.join(LOWER_BOUNDS)}", Place("--bound"))
+    if found[bound] is None:
+        condition = formula(bound).condition
+        raise InputError(f"{bound} needs {condition}, which is false here", Place("--bound"))
+    return bound
+
+
+@cache
+def _development() -> Development:
+    return load(PROOFS / "paper.proof")[0]
+
+
+def _theorem(name: str) -> syntax.Theorem:
+    return next(theorem for theorem in _development().every(syntax.Theorem) if theorem.id == name)
+
+
+@cache
+def _proved(theorem: str) -> frozenset[Subject]:
+    proof = prove_development(_development(), only={theorem}, explain=False)
+    return frozenset(d.subject for d in proof.derivations if d.verdict is Verdict.PROVED)
+
+
+def _replayed(
+    theorem: syntax.Theorem, table: Distribution, rate: Value, progress: Progress
+) -> tuple[dict[Subject, Measurement], bool]:
+    proved = _proved(theorem.id)
+    run = replay_table(
+        _development(), table, {RATE: rate}, only={theorem.id}, proved=proved, progress=progress
+    )
+    steps = {m.subject: m for m in run.measurements if m.subject.theorem == theorem.id}
+    return steps, proved.issuperset(steps)
+
+
+def _optimum(
+    table: Distribution, rate: Value, time_limit: float | None, progress: Progress
+) -> Optimum | None:
+    try:
+        return optimum(table, rate, time_limit=time_limit, progress=progress)
+    except LimitError:
+        return None

@@ -1,0 +1,77 @@
+"""The part of a worked example that is about a whole family: closed forms, and one member."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice, permutations
+from typing import Any
+
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, Place, UndecidedError
+from exactfair.evaluation import as_value
+from exactfair.fairness.formulas import RATE, formula
+from exactfair.families.family import Family
+from exactfair.families.statements import evaluate_on
+from exactfair.numbers import Value
+
+_PLAIN_VALUES = [Fraction(1, n) for n in (4, 3, 5, 8, 10, 6, 12, 16)]
+"""Values that are easy to read. They leave out 1/2, where many families degenerate."""
+_POINTS_TRIED = 200
+
+
+@dataclass(frozen=True)
+class FamilyForms:
+    """Closed forms on a family, and the member at `point` on which the rest is worked."""
+
+    family: Family
+    rate: Value
+    entropies: Mapping[str, Value]
+    bounds: Mapping[str, Value]
+    """Each is a bound only where the rate is in its range."""
+    point: Mapping[str, Value]
+    member: Distribution
+
+
+def family_forms(
+    family: Family,
+    rate: Value,
+    at: Mapping[str, Any],
+    entropies: Sequence[str],
+    bounds: Sequence[str],
+) -> FamilyForms:
+    """Return these entropies and bounds in closed form, and the member that agrees with `at`."""
+    point = _point(family, {name: as_value(given, None, "--at") for name, given in at.items()})
+    forms = {}
+    for name in bounds:
+        # A logarithm in L3 has no value at some rates beyond its range.
+        with suppress(InputError, UndecidedError):
+            forms[name] = evaluate_on(formula(name).expression, family, {RATE: rate})
+    return FamilyForms(
+        family,
+        rate,
+        {entropy: evaluate_on(entropy, family) for entropy in entropies},
+        forms,
+        point,
+        family.member(point),
+    )
+
+
+def _point(family: Family, given: Mapping[str, Value]) -> dict[str, Value]:
+    try:
+        rest = family.fixing(given)
+    except InputError as error:
+        raise InputError(error.cause, Place("--at")) from None
+    if isinstance(rest, Distribution):
+        return dict(given)
+    for point in _candidates(rest):
+        if rest.region.contains(point) and all(v.rational() is not None for v in point.values()):
+            return {**given, **point}
+    raise InputError(f"choose a member to work through, as in --at {rest.parameters[0]}=1/3")
+
+
+def _candidates(family: Family) -> Iterator[Mapping[str, Value]]:
+    for values in islice(permutations(_PLAIN_VALUES, len(family.parameters)), _POINTS_TRIED):
+        yield dict(zip(family.parameters, map(Value, values), strict=True))
+    if (sample := family.region.sample()) is not None:
+        yield sample

@@ -1,0 +1,194 @@
+"""Find a small table with a stated property, and verify the property on it exactly."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactfair.checking.replay.protocols import SIGNS
+from exactfair.checking.results import Comparison
+from exactfair.display import Displayed
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, Place, UndecidedError
+from exactfair.evaluation import DomainError, evaluate_expression
+from exactfair.fairness.formulas import RATE, ROLES, formula, paper_scope
+from exactfair.language import syntax
+from exactfair.language.expansion import substitute
+from exactfair.language.parser import parse_expression, parse_given
+from exactfair.language.printer import to_text
+from exactfair.language.walk import scalars_of, variables_of, walk
+from exactfair.numbers import Value
+from exactfair.numbers.rational import to_fraction
+from exactfair.progress import Deadline, Progress, silent
+from exactfair.search.examples import example_tables
+
+DEFAULT_RATE = "H(X|S)/2"
+
+_RATES = (DEFAULT_RATE, "H(X|S)", "0", "H(X|S)/8", "H(X|S)/32", "1/2", "H(X)")
+_BOUNDS_WITH_A_RANGE = {"L1": "L1", "L3": "L3", "alpha": "alpha", "L1'": "L1prime"}
+_ALIASES = {"L1prime": syntax.Name("L1'")}
+_PATIENCE = 1_500
+"""How many more tables are tried after a degenerate one has been found."""
+
+
+@dataclass(frozen=True)
+class Property:
+    """A relation as it was asked for, with the values of its sides on the table that was found."""
+
+    written: syntax.Relation
+    comparisons: tuple[Comparison, ...]
+
+
+@dataclass(frozen=True)
+class Found(Displayed):
+    """A table and a rate at which every one of `properties` is true."""
+
+    table: Distribution
+    rate: Value
+    written_rate: str
+    properties: tuple[Property, ...]
+
+
+def find_example(
+    statement: str,
+    given: str | Sequence[str] = (),
+    *,
+    rate: str | Fraction | int | float | None = None,
+    time_limit: float | None = 60,
+    progress: Progress = silent,
+) -> Found:
+    """Return a small table of S, X and T on which the statement and the givens are all true.
+
+    They may name the rate `r` and the bounds of the paper, each of which brings its range of rates
+    with it. A few rates are tried unless `rate` is given. A table in which a variable is constant
+    or S fixes X is the last resort. If none is found, `UndecidedError` is raised.
+
+    >>> found = find_example("L1 > 0", given="H(S|T) = 0")
+    >>> found.table.determines("T", "S"), found.properties[0].comparisons[0].left > 0
+    (True, True)
+    """
+    givens = [given] if isinstance(given, str) else given
+    asked = [*_read(statement, "--find"), *(r for text in givens for r in _read(text, "--given"))]
+    named = {name for relation in asked for name in scalars_of(relation)}
+    ranges = [
+        hypothesis
+        for name, bound in _BOUNDS_WITH_A_RANGE.items()
+        if name in named
+        for hypothesis in formula(bound).hypotheses
+    ]
+    expanded = [_expanded(relation) for relation in asked]
+    search = _Search([*expanded, *ranges], _rates(rate, expanded))
+    table, written_rate, value = search.run(Deadline(time_limit), progress)
+    properties = (
+        Property(written, tuple(_comparisons(relation, table, {RATE: value})))
+        for written, relation in zip(asked, expanded, strict=True)
+    )
+    return Found(table, value, written_rate, tuple(properties))
+
+
+def _read(text: str, option: str) -> Iterator[syntax.Relation]:
+    return (substitute(relation, _ALIASES) for relation in parse_given(text, option))
+
+
+def _expanded(written: syntax.Relation) -> syntax.Relation:
+    relation = paper_scope().expand(written)
+    if any(isinstance(node, syntax.Supremum) for node in walk(relation)):
+        cause = "an optimum such as g has no closed form to search by; use its bounds"
+        raise InputError(cause, written.place)
+    _require_known(relation, (RATE,))
+    return relation
+
+
+def _require_known(node: syntax.Node, scalars: Sequence[str]) -> None:
+    for name in variables_of(node):
+        if name not in ROLES:
+            raise InputError(f"an example has the variables S, X and T, and no {name}", node.place)
+    for name in scalars_of(node):
+        if name not in scalars:
+            known = "; the names are r, alpha, L1, L2, L3, L1', upper, Lc and gc" * bool(scalars)
+            raise InputError(f"{name} has no value here{known}", node.place)
+
+
+def _rates(
+    rate: str | Fraction | int | float | None, relations: Sequence[syntax.Relation]
+) -> dict[str, syntax.Expression]:
+    """Return the rates to try: the one given, or those that a relation compares r with, and more."""
+    if rate is not None:
+        text = rate if isinstance(rate, str) else str(to_fraction(rate, Place("--rate")))
+        tree = parse_expression(text, "--rate")
+        _require_known(tree, ())
+        if not variables_of(tree) and evaluate_expression(tree) < 0:
+            raise InputError("a rate cannot be negative", Place("--rate"))
+        return {text: tree}
+    compared = (
+        other
+        for relation in relations
+        for left, _, right in relation.comparisons()
+        for side, other in ((left, right), (right, left))
+        if side == syntax.Name(RATE) and not scalars_of(other)
+    )
+    rates = {text: parse_expression(text) for text in _RATES}
+    for side in compared:
+        rates |= {to_text(side): side, (more := f"{to_text(side)} + 1"): parse_expression(more)}
+    return rates
+
+
+def _comparisons(
+    relation: syntax.Relation, table: Distribution, scalars: Mapping[str, Value]
+) -> Iterator[Comparison]:
+    for left, operator, right in relation.comparisons():
+        sides = [evaluate_expression(side, table, scalars) for side in (left, right)]
+        yield Comparison(sides[0], operator, sides[1])
+
+
+class _Search:
+    def __init__(
+        self, relations: Sequence[syntax.Relation], rates: Mapping[str, syntax.Expression]
+    ) -> None:
+        self._of_table = [relation for relation in relations if not scalars_of(relation)]
+        self._of_rate = [relation for relation in relations if scalars_of(relation)]
+        self._rates = rates
+
+    def run(self, deadline: Deadline, progress: Progress) -> tuple[Distribution, str, Value]:
+        fallback, found_at, tried = None, 0, 0
+        for tried, table in enumerate(example_tables(ROLES), start=1):
+            if deadline.passed or (fallback and tried > found_at + _PATIENCE):
+                break
+            progress(f"Trying table {tried:,}")
+            degenerate = table.determines("S", "X") or any(
+                len(table.alphabet(v)) < 2 for v in ROLES
+            )
+            if not (degenerate and fallback) and (rate := self._rate_for(table)):
+                if not degenerate:
+                    return table, *rate
+                fallback, found_at = (table, *rate), tried
+        if fallback:
+            return fallback
+        stopped = " in the time allowed" * deadline.passed
+        raise UndecidedError(
+            f"none of the {tried:,} small tables tried{stopped} has this property; "
+            "`exactfair prove` may show that no table has"
+        )
+
+    def _rate_for(self, table: Distribution) -> tuple[str, Value] | None:
+        if not _all_true(self._of_table, table, {}):
+            return None
+        for text, tree in self._rates.items():
+            with suppress(DomainError, UndecidedError):
+                value = evaluate_expression(tree, table)
+                if value >= 0 and _all_true(self._of_rate, table, {RATE: value}):
+                    return text, value
+        return None
+
+
+def _all_true(
+    relations: Sequence[syntax.Relation], table: Distribution, scalars: Mapping[str, Value]
+) -> bool:
+    try:
+        return all(
+            (comparison.left - comparison.right).sign() in SIGNS[comparison.relation]
+            for relation in relations
+            for comparison in _comparisons(relation, table, scalars)
+        )
+    except (DomainError, UndecidedError):
+        return False  # What has no value, or no known sign, is not shown to be true.

@@ -1,0 +1,80 @@
+"""The shapes that figures are made of, in centimetres from the lower left corner."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from exactfair.reports.documents.text import Text
+
+Point = tuple[float, float]
+Stroke = Literal["thin", "thick", "dashed"]
+Colour = str
+"""Six hexadecimal digits."""
+
+INK: Colour = "1A1A1A"
+RULE: Colour = "8C8C8C"
+PAPER: Colour = "FFFFFF"
+LABEL_EM = 0.29
+"""The size of a label's type, in centimetres."""
+
+
+@dataclass(frozen=True)
+class Line:
+    points: tuple[Point, ...]
+    colour: Colour = INK
+    style: Stroke = "thin"
+
+
+@dataclass(frozen=True)
+class Box:
+    lower_left: Point
+    upper_right: Point
+    fill: Colour
+    outline: Colour | None = INK
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    centre: Point
+    radii: Point
+    fill: Colour | None = None
+    outline: Colour = INK
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What two ellipses have in common, filled."""
+
+    first: Ellipse
+    second: Ellipse
+    fill: Colour
+
+
+@dataclass(frozen=True)
+class Label:
+    """One line of text, centred in height on a point."""
+
+    at: Point
+    text: Text
+    align: Literal["left", "centre", "right"] = "centre"
+    colour: Colour = INK
+
+
+Shape = Line | Box | Ellipse | Overlap | Label
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Shapes, of which later ones cover earlier ones."""
+
+    width: float
+    height: float
+    shapes: tuple[Shape, ...]
+
+
+def coordinate(number: float) -> str:
+    """Return a length with no more digits than can be seen.
+
+    >>> coordinate(2.5), coordinate(1 / 3), coordinate(10)
+    ('2.5', '0.333', '10')
+    """
+    return f"{round(number, 3) + 0.0:g}"

@@ -1,0 +1,99 @@
+"""A false claim with the table that refutes it."""
+
+import re
+from collections.abc import Iterator
+
+from exactfair.checking.loading import Development
+from exactfair.checking.replay.script import Script
+from exactfair.checking.results import Comparison, Counterexample, StepResult
+from exactfair.checking.subjects import subject_of
+from exactfair.errors import InputError
+from exactfair.evaluation import evaluate_expression
+from exactfair.language import syntax
+from exactfair.language.latex import OPERATORS
+from exactfair.language.parser import parse_expression, parse_statement
+from exactfair.language.walk import walk
+from exactfair.reports.documents.laws import joint_law
+from exactfair.reports.documents.model import Block, Heading, Paragraph
+from exactfair.reports.documents.notation import settings, statement
+from exactfair.reports.documents.numerals import Numerals
+from exactfair.reports.documents.steps import claim_text
+from exactfair.reports.documents.text import Math, Styled, Text, joined, prose
+
+_TERM = r"(?:\b[HI]\([\w,;|']+\)|\bL\d'?|\b[A-Z]'|\b\d+\b)"
+_FORMULA = re.compile(rf"({_TERM}(?: (?:[<>]=?|=) {_TERM})+|(?!\d){_TERM})")
+
+
+def titled(title: str) -> Text:
+    """Return the words of a proof file, with the plain formulas among them set as mathematics.
+
+    >>> titled("if H(X) <= 4 then")
+    ('if ', Math(tex='H(X) \\\\le 4'), ' then')
+    """
+    parts = _FORMULA.split(title)
+    return tuple(_formula(part) if number % 2 else part for number, part in enumerate(parts))
+
+
+def _formula(text: str) -> Text:
+    try:
+        return statement(parse_statement(text) if " " in text else parse_expression(text))
+    except InputError:
+        return text
+
+
+def counterexample_blocks(found: Counterexample, numerals: Numerals) -> Iterator[Block]:
+    at = prose(", at @", settings(found.parameters, numerals)) if found.parameters else ()
+    if found.table is None:
+        yield Paragraph(prose("It is false@.", at))
+    else:
+        yield Paragraph(prose("It is false on this table@.", at))
+        yield from joint_law(found.table, numerals)
+
+
+def erratum_blocks(
+    development: Development, result: StepResult, numerals: Numerals
+) -> Iterator[Block]:
+    """Yield the claim, its counterexample, and the numbers that meet its hypotheses and break it."""
+    claim = next(c for c in development.every(syntax.Refuted) if subject_of(c) == result.subject)
+    title = (titled(result.title), " ", Styled("muted", result.id)) if result.title else result.id
+    yield Heading(title, 2)
+    yield Paragraph(prose("The claim is that @.", claim_text(claim.claim, claim.assumptions)))
+    found, measurement = result.counterexample, result.measurement
+    if found is None or measurement is None:
+        return
+    yield from counterexample_blocks(found, numerals)
+    sentences = []
+    if terms := list(_terms(development, claim, found, numerals)):
+        sentences.append(prose("Here @.", joined(terms, last=" and ")))
+    if measurement.comparisons:
+        sides = joined((_compared(c, numerals) for c in measurement.comparisons), last=" and ")
+        cited = joined((cite.id for cite in claim.using), last=" and ")
+        using = prose("with @ ", cited) if claim.using else ()
+        met = "The hypotheses hold, but " if claim.assumptions else "So "
+        sentences.append(prose("@@the claim would give @.", met, using, sides))
+    yield Paragraph(joined(sentences, " "))
+
+
+def _terms(
+    development: Development, claim: syntax.Refuted, found: Counterexample, numerals: Numerals
+) -> Iterator[Text]:
+    """Yield the value of each entropy and abbreviation in a claim, but for those with a sup."""
+    scope = Script.of(development).scope(claim)
+    relations = [*(fact.claim for fact in claim.assumptions), claim.claim]
+    named = syntax.Name | syntax.Entropy | syntax.Information
+    for term in dict.fromkeys(n for r in relations for n in walk(r) if isinstance(n, named)):
+        expanded: syntax.Expression = scope.expand(term)
+        written = statement(term)
+        is_parameter = isinstance(expanded, syntax.Name)
+        if is_parameter or any(isinstance(node, syntax.Supremum) for node in walk(expanded)):
+            continue
+        value = numerals.equals(evaluate_expression(expanded, found.table, found.parameters))
+        yield prose("$@ @$", written, value) if isinstance(written, Math) else (written, " ", value)
+
+
+def _compared(comparison: Comparison, numerals: Numerals) -> Text:
+    left, right = numerals.number(comparison.left), numerals.number(comparison.right)
+    relation = Math(OPERATORS[comparison.relation])
+    if isinstance(left, Math) and isinstance(right, Math):
+        return prose("$@ @ @$", left, relation, right)
+    return joined((left, relation, right), " ")

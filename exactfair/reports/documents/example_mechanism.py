@@ -1,0 +1,149 @@
+"""The mechanism of a worked example, stage by stage."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+
+from exactfair.constructions.export import Intervals
+from exactfair.fairness.example import Example
+from exactfair.language import syntax
+from exactfair.reports.documents.figures import intervals_figure
+from exactfair.reports.documents.laws import MOST_ROWS
+from exactfair.reports.documents.model import Block, Figure, Heading, Paragraph, Table
+from exactfair.reports.documents.notation import count, label, name, names
+from exactfair.reports.documents.numerals import Numerals
+from exactfair.reports.documents.text import Math, Text, joined, prose
+from exactfair.reports.documents.widths import fits
+
+
+def mechanism_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
+    """Yield a section for each variable that the proof takes."""
+    takes = [line for line in worked.theorem.body if isinstance(line, syntax.Take)]
+    for take in takes:
+        match take.construction:
+            case syntax.Frl() | syntax.Sfrl() as lemma:
+                stage = "" if len(takes) == 1 else "first" if take is takes[0] else "second"
+                yield from _representation(worked, take.variable, lemma, stage, numerals)
+            case syntax.Erase():
+                yield from _erasure(worked, numerals)
+            case syntax.Bundle(parts):
+                yield Paragraph(prose("The mechanism releases the pair $Y = (@)$.", names(parts)))
+    leakage, rate, utility = (numerals.equals(worked[f"I({v};Y)"]) for v in "SXT")
+    yield Paragraph(
+        prose(
+            "Measured on the joint law, $Y$ has the leakage $I(S;Y) @$, the rate $I(X;Y) @$ and the "
+            "utility $I(T;Y) @$.",
+            leakage,
+            rate,
+            utility,
+        )
+    )
+
+
+def _representation(
+    worked: Example, variable: str, lemma: syntax.Frl | syntax.Sfrl, stage: str, numerals: Numerals
+) -> Iterator[Block]:
+    picture = worked.law.intervals(variable)
+    assert picture is not None
+    strong = isinstance(lemma, syntax.Sfrl)
+    given = lemma.source + (lemma.given if isinstance(lemma, syntax.Sfrl) else ())
+    made, target, source = name(variable), names(lemma.target), names(given)
+    kind = f"{'strong ' * strong}functional representation"
+    yield Heading(prose("The @ stage: a @ of @", stage, kind, target) if stage else f"The {kind}")
+    pieces = count(len(picture.edges) - 1, "piece")
+    if stage == "second":
+        how = prose(
+            "In the same way, lay the law of @ given each value of @ along $[0,1)$. The cuts make @"
+            ", and @ is the piece in which a fresh point falls.",
+            *(target, source, pieces, made),
+        )
+    else:
+        how = prose(
+            "For each value of @, divide $[0,1)$ among the values of @ in proportion to their "
+            "conditional probabilities. All the cuts together make @. Draw a point uniformly from "
+            "the part that belongs to the observed pair, and let @ be the piece in which it falls.",
+            *(source, target, pieces, made),
+        )
+    why = prose(
+        " Whatever the value of @, the point is uniform on $[0,1)$, so $I(@;@) = 0$. The piece and "
+        "the row together fix @, so $H(@|@,@) = 0$.",
+        *(source, made, source, target, target, made, source),
+    )
+    idle = [other for other in given if other not in picture.source]
+    same = prose(" The rows are the same for every value of @.", names(idle)) if idle else ()
+    aligned = prose(
+        " The parts are ordered so that the rows agree as far as they can, which keeps @ from "
+        "revealing much more.",
+        made,
+    )
+    yield Paragraph((how, same, why, aligned if strong else ()))
+    drawing = intervals_figure(picture, variable)
+    if drawing:
+        caption = prose(
+            "The law of @ given @, and the pieces of @.", target, names(picture.source), made
+        )
+        yield Figure(f"{stage} stage".strip(), drawing, caption)
+    table = _pieces_table(picture, variable, numerals)
+    if table and (stage != "second" or not drawing or len(picture.rows) <= 6):
+        yield table
+    elif not drawing:
+        yield Paragraph(
+            f"There are {count(len(picture.rows), 'row')}, too many to draw with {pieces}."
+        )
+
+
+def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Table | None:
+    """Return the length of each piece and the symbol above it in each row, if that fits."""
+    spans = list(pairwise(picture.edges))
+    if len(spans) > MOST_ROWS or len(picture.rows) > MOST_ROWS:
+        return None
+
+    def symbols(start: Fraction) -> Iterator[str]:
+        for parts in picture.rows.values():
+            yield next(label(symbol) for symbol, _, end in parts if start < end)
+
+    rows: list[list[Text]] = [
+        [
+            str(piece),
+            prose(r"$\bigl[@, @\bigr)$", numerals.probability(start), numerals.probability(end)),
+            numerals.probability(end - start),
+            *symbols(start),
+        ]
+        for piece, (start, end) in enumerate(spans, start=1)
+    ]
+    titles: list[Text] = [joined(map(label, row)) for row in picture.rows]
+    titles[0] = (prose("$@ = {}$", names(picture.source)), titles[0])
+    caption = prose(
+        "The law of @, and the value of @ that each piece gives with each value of @.",
+        *(name(variable), names(picture.target), names(picture.source)),
+    )
+    header = [name(variable), "piece", "probability", *titles]
+    table = Table(header, rows, "rlr" + "l" * len(titles), caption)
+    if fits(table):
+        return table
+    return Table(
+        header[:3], [row[:3] for row in rows], "rlr", prose("The law of @.", name(variable))
+    )
+
+
+def _erasure(worked: Example, numerals: Numerals) -> Iterator[Block]:
+    yield Heading("The erasure")
+    rate = worked["I(X;U)"]
+    ratio = r"\alpha" if worked["H(X|S)"].is_zero() else r"\alpha = r/H(X|S)"
+    yield Paragraph(
+        prose(
+            "By itself $U$ has the rate $I(X;U) @$, which is @ $r$. Toss an independent coin, and "
+            "let $U'$ be $U$ with probability $@ @$, and otherwise a new symbol that says only "
+            r"“erased”. That multiplies by $\alpha$ whatever $U$ tells about the table.",
+            numerals.equals(rate),
+            "more than" if rate > worked.rate else "already within",
+            Math(ratio),
+            numerals.equals(worked["alpha"]),
+        )
+    )
+    about = ("I(S;@)", "I(X;@)", "I(X;@|S)", "I(T;@)")
+    rows = [
+        [Math(f"Z = {stage}"), *(numerals.number(worked[m.replace("@", stage)]) for m in about)]
+        for stage in ("U", "U'")
+    ]
+    yield Table(["", *(Math(measure.replace("@", "Z")) for measure in about)], rows, "lrrrr")

@@ -1,0 +1,87 @@
+"""Formulas as MathML trees, and the places at which a line of mathematics may break."""
+
+import html
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
+_BREAK_AFTER = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\to", r"\perp"}
+_PUNCTUATION = {";": "0.17em", ",": "0.17em", "|": "0.06em", "/": "0em"}
+
+
+def breakable(tex: str) -> str:
+    r"""Return a formula with brackets that a line can break inside, and bars that it cannot.
+
+    >>> print(breakable(r"\left(1 - p\right) H(X \mid S)"))
+    \bigl(1 - p\bigr) H(X|S)
+    """
+    return tex.replace(r"\left(", r"\bigl(").replace(r"\right)", r"\bigr)").replace(r" \mid ", "|")
+
+
+def pieces(tex: str) -> list[str]:
+    r"""Return a formula cut where TeX would break it: after each operator outside braces.
+
+    >>> pieces(r"-a + \frac{1 - p}{2} \le b")
+    ['-a +', '\\frac{1 - p}{2} \\le', 'b']
+    """
+    parts, current, depth, has_operand = [], "", 0, False
+    for token in _TOKEN.findall(breakable(tex)):
+        current += token
+        depth += (token == "{") - (token == "}")
+        if depth == 0 and token in _BREAK_AFTER and has_operand:
+            parts.append(current.strip())
+            current, has_operand = "", False
+        elif token != " ":
+            has_operand = token not in ("(", "[", ",", *_BREAK_AFTER)
+    return [*parts, current.strip()] if current.strip() else parts
+
+
+@lru_cache(maxsize=1 << 14)
+def mathml(tex: str) -> Element:
+    """Return a formula as a tree that browsers space as TeX would. Do not change the tree."""
+    # A browser sizes brackets well only if it finds a mathematical font; plain ones always do.
+    root = convert_to_element(re.sub(r"\\big[lr]?(?=[()|])", "", breakable(tex)))
+    root.attrib.clear()
+    for element in root.iter():
+        if element.text is not None:
+            element.text = html.unescape(element.text)
+            _space(element)
+        elif element.tag == "mrow":
+            _space_functions(element)
+    return root
+
+
+def _space(token: Element) -> None:
+    if token.text in _PUNCTUATION:
+        token.tag = "mo"
+        before = _PUNCTUATION["|"] if token.text == "|" else "0em"
+        token.attrib = {"lspace": before, "rspace": _PUNCTUATION[token.text], "stretchy": "false"}
+    elif token.text in ("min", "max", "sup"):
+        token.tag = "mi"
+    elif token.text in ("⟂", "′"):
+        token.tag = "mo"
+
+
+def _space_functions(row: Element) -> None:
+    """Put thin spaces around `log` and `sup`, and none between a sign and what it is the sign of."""
+    children = list(row)
+    row[:] = []
+    for before, child, after in zip(
+        [None, *children], children, [*children[1:], None], strict=False
+    ):
+        is_function = child.tag == "msub" and child[0].text in ("log", "sup")
+        if is_function and before is not None and before.tag != "mo":
+            row.append(Element("mspace", width="0.17em"))
+        row.append(child)
+        if is_function and after is not None and after.tag != "mo":
+            row.append(Element("mspace", width="0.17em"))
+        follows_operator = before is None or (before.tag == "mo" and not _closes(before))
+        if html.unescape(child.text or "") == "−" and follows_operator:
+            child.set("form", "prefix")
+
+
+def _closes(operator: Element) -> bool:
+    return html.unescape(operator.text or "") in (")", "]", "|")

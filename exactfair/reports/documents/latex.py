@@ -1,0 +1,164 @@
+"""Documents as LaTeX. One run of pdflatex is enough, since nothing is referred to by number."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from exactfair.reports.documents.latex_text import latex_text
+from exactfair.reports.documents.model import (
+    Block,
+    Display,
+    Figure,
+    Heading,
+    Items,
+    Page,
+    Paragraph,
+    Table,
+)
+from exactfair.reports.documents.text import Text
+from exactfair.reports.documents.tikz import tikz
+from exactfair.reports.documents.widths import GAP, PAGE, column_widths, fits, width
+
+_PACKAGES = r"\usepackage{amsmath,array,booktabs,tikz}"
+_PREAMBLE = rf"""\documentclass[11pt]{{article}}
+\usepackage[a4paper,textwidth=16cm,vmargin=2.4cm]{{geometry}}
+\usepackage[T1]{{fontenc}}
+\usepackage{{lmodern,longtable}}
+{_PACKAGES}
+\setlength{{\parindent}}{{0pt}}
+\setlength{{\parskip}}{{0.6\baselineskip}}
+\setlength{{\LTpre}}{{\parskip}}
+\setlength{{\LTpost}}{{0pt}}
+\raggedbottom"""
+_MACROS = {
+    r"\exactfairfit": r"""% Shrinks a table or a picture that is wider than the column.
+\providecommand{\exactfairfit}[1]{%
+  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}""",
+    r"\exactfairchar": r"""% A character by its code: itself under XeTeX or LuaTeX if the font has it.
+\providecommand{\exactfairchar}[1]{%
+  \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1 \else\texttt{[U+#1]}\fi}""",
+}
+_TABLE_STYLE = (
+    rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}\renewcommand{{\arraystretch}}{{1.25}}"
+)
+_SECTIONS = ("section", "subsection", "subsubsection")
+_LINES_KEPT_TOGETHER = 16
+_SOURCE_WIDTH = 100
+
+
+def to_latex(page: Page, *, fragment: bool = False) -> str:
+    """Return a whole file, or a fragment that also works in two columns, a box or a slide."""
+    body = "\n\n".join(_block(block, fragment) for block in page.blocks)
+    title = latex_text(page.title)
+    macros = [definition for name, definition in _MACROS.items() if name in title + body]
+    if fragment:
+        opening = [
+            f"% The preamble needs {_PACKAGES}",
+            *macros,
+            r"\begingroup\emergencystretch=4em",
+        ]
+        return "\n".join([*opening, "", body, "", r"\par\endgroup", ""])
+    heading = rf"\begin{{center}}\LARGE {title}\end{{center}}"
+    opening = [_PREAMBLE, r"\emergencystretch=4em", *macros, "", r"\begin{document}", heading]
+    return "\n".join([*opening, "", body, "", r"\end{document}", ""])
+
+
+def _block(block: Block, fragment: bool) -> str:
+    match block:
+        case Heading(text, level):
+            return rf"\{_SECTIONS[level - 1 + fragment]}*{{{latex_text(text)}}}"
+        case Paragraph(text):
+            return _wrapped(latex_text(text))
+        case Display(text):
+            # Unlike \[...\], this breaks a formula that is longer than the line.
+            centred = r"{\centering\everymath{\displaystyle}\lineskip=4pt\lineskiplimit=4pt"
+            return f"\\nopagebreak\\smallskip\n{centred}\n{_wrapped(latex_text(text))}\\par}}\\smallskip"
+        case Items(items):
+            lines = (_wrapped(rf"\item {latex_text(item)}") for item in items)
+            return "\n".join([r"\begin{itemize}\raggedright", *lines, r"\end{itemize}"])
+        case Figure(_, drawing, caption):
+            return _kept_together(tikz(drawing), below=caption)
+        case Table():
+            return _table(block, fragment)
+
+
+def _wrapped(source: str) -> str:
+    return textwrap.fill(source, _SOURCE_WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
+def _kept_together(content: str, above: Text = (), below: Text = ()) -> str:
+    lines = [r"\begin{center}\begin{minipage}{\linewidth}\centering", _TABLE_STYLE]
+    if above:
+        lines.append(_wrapped(latex_text(above)) + r"\par\smallskip")
+    lines.append(f"\\exactfairfit{{{content}}}\\par")
+    if below:
+        lines.append(_wrapped(r"\medskip " + latex_text(below)))
+    return "\n".join([*lines, r"\end{minipage}\end{center}"])
+
+
+def _table(table: Table, fragment: bool) -> str:
+    widths = column_widths(table)
+    header = [r"\toprule", _row(table.header), r"\midrule"]
+    parts = list(_parts(table, widths))
+    natural = len(parts) == 1 and fits(table)
+    columns = table.align.replace("w", "l") if natural else _fixed_columns(table.align, widths)
+    on_page = sum(widths) + GAP * (len(widths) - 1) <= PAGE + 0.01
+    if len(parts) > 1 and on_page and not fragment:
+        caption = rf"\multicolumn{{{len(widths)}}}{{@{{}}p{{{_em(sum(widths))}}}@{{}}}}"
+        titled = [rf"{caption}{{\centering {latex_text(table.caption)}}} \\*"] * bool(table.caption)
+        return "\n".join(
+            [
+                "{" + _TABLE_STYLE,
+                rf"\begin{{longtable}}{{@{{}}{columns}@{{}}}}",
+                *[*titled, *header, r"\endfirsthead"] * bool(titled),
+                *header,
+                r"\endhead\bottomrule\endfoot",
+                *_rows(table, range(len(table.rows))),
+                r"\end{longtable}}",
+            ]
+        )
+    # A longtable works only in one column of the main text, so elsewhere the table is cut up.
+    opening, closing = rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\bottomrule\end{tabular}"
+    return "\n".join(
+        _kept_together(
+            "\n".join([opening, *header, *_rows(table, part), closing]),
+            above=table.caption if part is parts[0] else (),
+        )
+        for part in parts
+    )
+
+
+def _parts(table: Table, widths: Sequence[float]) -> Iterator[range]:
+    """Yield runs of rows that are short enough to be kept on one page."""
+    start = lines = 0
+    for number, row in enumerate(table.rows):
+        wraps = (width(cell) / max(room, 1) for cell, room in zip(row, widths, strict=True))
+        height = max(1, math.ceil(max(wraps) - 0.01))
+        lines += height
+        may_cut = number in table.groups or not table.groups or lines > 2 * _LINES_KEPT_TOGETHER
+        if lines > _LINES_KEPT_TOGETHER and may_cut and start < number < len(table.rows) - 2:
+            yield range(start, number)
+            start, lines = number, height
+    yield range(start, len(table.rows))
+
+
+def _fixed_columns(align: str, widths: Sequence[float]) -> str:
+    return "".join(
+        rf">{{\ragged{'left' if kind == 'r' else 'right'}\arraybackslash}}p{{{_em(size)}}}"
+        for kind, size in zip(align, widths, strict=True)
+    )
+
+
+def _em(size: float) -> str:
+    return f"{size:.2f}em"
+
+
+def _rows(table: Table, numbers: range) -> Iterator[str]:
+    for number in numbers:
+        if number in table.groups and number != numbers.start:
+            yield r"\addlinespace[0.4em]"
+        yield _row(table.rows[number])
+
+
+def _row(cells: Sequence[Text]) -> str:
+    return " & ".join(map(latex_text, cells)) + r" \\"

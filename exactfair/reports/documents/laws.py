@@ -1,0 +1,187 @@
+"""Joint and conditional laws as tables. A large one is summarised."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, TypeVar
+
+from exactfair.distributions import Channel, Distribution
+from exactfair.distributions.labels import Outcome
+from exactfair.errors import InputError
+from exactfair.language.parser import parse_given
+from exactfair.numbers import Value
+from exactfair.reports.documents.model import Block, Paragraph, Table
+from exactfair.reports.documents.notation import count, label, name, names, statement
+from exactfair.reports.documents.numerals import Numerals, closed_form, fraction
+from exactfair.reports.documents.text import Math, Text, joined, prose
+from exactfair.reports.documents.widths import fits
+
+if TYPE_CHECKING:
+    from exactfair.families.family import Family
+
+Weight = TypeVar("Weight")
+
+MOST_ROWS = 32
+_MOST_COLUMNS = 16
+_MOST_VARIABLES = 12
+_ROWS_OF_A_SUMMARY = 8
+_LARGEST_DENOMINATOR = 100
+"""Up to this total a table is shown as probabilities, and above it as counts."""
+_ROOM_FOR_A_WEIGHT = 60
+
+
+def joint_law(table: Distribution, numerals: Numerals) -> list[Block]:
+    """Return the whole table if it is small, and otherwise its size and its heaviest cells."""
+    as_counts = _LARGEST_DENOMINATOR < table.total < 10**12
+    heading = "count" if as_counts else "probability"
+
+    def weight(cell: int) -> Text:
+        return fraction(cell) if as_counts else numerals.probability(Fraction(cell, table.total))
+
+    what = f"Counts, out of {table.total}." if as_counts else "The joint probabilities."
+    if len(table.variables) <= _MOST_VARIABLES and (
+        whole := _whole(table.variables, table.weights, weight, heading, what)
+    ):
+        return [whole]
+    shown = table.variables[:_MOST_VARIABLES]
+    sizes = (prose("@ takes @", name(v), count(len(table.alphabet(v)), "value")) for v in shown)
+    summary = prose(
+        "The table has @ of positive probability, in which @.",
+        count(len(table), "cell"),
+        joined(sizes, last=" and "),
+    )
+    if shown != table.variables:
+        return [Paragraph((summary, f" It has {len(table.variables)} variables in all."))]
+    heaviest = dict(heapq.nlargest(_ROWS_OF_A_SUMMARY, table.weights.items(), key=lambda c: c[1]))
+    uniform = len(set(table.weights.values())) == 1
+    caption = f"The {'first' if uniform else 'likeliest'} {len(heaviest)} cells"
+    caption += f", with their counts out of {table.total}." if as_counts else "."
+    return [
+        Paragraph((summary, " All are equally likely." * uniform)),
+        _listing(shown, heaviest, weight, heading, caption),
+    ]
+
+
+def family_law(family: Family) -> list[Block]:
+    """Return the probabilities of a family, or the first of them."""
+
+    def weight(chance: Value) -> Text:
+        return closed_form(chance, _ROOM_FOR_A_WEIGHT) or "a long formula"
+
+    caption = "The joint probabilities."
+    if whole := _whole(family.variables, family.weights, weight, "probability", caption):
+        return [whole]
+    first = dict(list(family.weights.items())[:_ROWS_OF_A_SUMMARY])
+    caption = f"The first {len(first)} of {count(len(family.weights), 'cell')}."
+    return [_listing(family.variables, first, weight, "probability", caption)]
+
+
+def region_text(family: Family) -> Text:
+    """Return the region of a family's parameters, with its conditions set as mathematics."""
+
+    def condition(text: str) -> Text:
+        try:
+            return joined(map(statement, parse_given(text)))
+        except InputError:
+            return text
+
+    parts = re.split(r"( and | or )", str(family.region))
+    return tuple(part if number % 2 else condition(part) for number, part in enumerate(parts))
+
+
+def channel_law(channel: Channel, numerals: Numerals, caption: Text = ()) -> Table:
+    """Return a row of probabilities for each input, or for the first inputs."""
+    caption = caption or prose(
+        "The law of @ given @.", names(channel.outputs), names(channel.inputs)
+    )
+    few = len(channel.rows) <= MOST_ROWS
+    inputs = list(channel.rows)[: MOST_ROWS if few else _ROWS_OF_A_SUMMARY]
+    if not few:
+        caption = (caption, f" These are the first {len(inputs)} of {len(channel.rows):,} rows.")
+    rows = {given: channel.row(given) for given in inputs}
+    cells = {
+        (*given, output[0] if len(output) == 1 else output): chance
+        for given, row in rows.items()
+        for output, chance in row.items()
+    }
+    output = names(channel.outputs)
+    header = [name(variable) for variable in channel.inputs]
+    if matrix := _matrix(header, output, cells, numerals.probability, caption):
+        return matrix
+
+    def entries(row: Mapping[Outcome, Fraction]) -> Text:
+        shown = list(row.items())[:_ROWS_OF_A_SUMMARY]
+        pairs = (
+            (label(o[0] if len(o) == 1 else o), ":\xa0", numerals.probability(p)) for o, p in shown
+        )
+        more = len(row) - len(shown)
+        return (joined(pairs, "; "), f"; and {more:,} more" * bool(more))
+
+    return Table(
+        [*header, ("values of ", output, " and their probabilities")],
+        [[*map(label, given), entries(row)] for given, row in rows.items()],
+        "l" * len(header) + "w",
+        caption,
+    )
+
+
+def _whole(
+    variables: Sequence[str],
+    cells: Mapping[Outcome, Weight],
+    weight: Callable[[Weight], Text],
+    heading: str,
+    caption: Text,
+) -> Table | None:
+    """Return the shortest layout of all the cells that fits, if one does."""
+    if len(cells) > MOST_ROWS * _MOST_COLUMNS:
+        return None
+    layouts = [_listing(variables, cells, weight, heading, caption)] * (len(cells) <= MOST_ROWS)
+    for across in reversed(range(len(variables) if len(cells) > 4 else 0)):
+        down = [name(variable) for at, variable in enumerate(variables) if at != across]
+        moved = {(*o[:across], *o[across + 1 :], o[across]): w for o, w in cells.items()}
+        if matrix := _matrix(down, name(variables[across]), moved, weight, caption):
+            layouts.append(matrix)
+    return min(layouts, key=lambda table: len(table.rows), default=None)
+
+
+def _listing(
+    variables: Sequence[str],
+    cells: Mapping[Outcome, Weight],
+    weight: Callable[[Weight], Text],
+    heading: str,
+    caption: Text,
+) -> Table:
+    rows = [[*map(label, outcome), weight(cell)] for outcome, cell in cells.items()]
+    return Table([*map(name, variables), heading], rows, "l" * len(variables) + "r", caption)
+
+
+def _matrix(
+    down: Sequence[Text],
+    across: Text,
+    cells: Mapping[Outcome, Weight],
+    weight: Callable[[Weight], Text],
+    caption: Text,
+) -> Table | None:
+    """Return the cells with the last label of each along the top, if that fits the page."""
+    rows = list(dict.fromkeys(outcome[:-1] for outcome in cells))
+    columns = list(dict.fromkeys(outcome[-1] for outcome in cells))
+    if len(rows) > MOST_ROWS or len(columns) > _MOST_COLUMNS:
+        return None
+    if all(label(column).isdecimal() for column in columns):
+        columns.sort(key=lambda column: int(label(column)))
+    first, *others = map(label, columns)
+    equals = Math(across.tex + " = {}") if isinstance(across, Math) else (across, " = ")
+    body = [
+        [
+            *map(label, row),
+            *(weight(cells[*row, c]) if (*row, c) in cells else Math("0") for c in columns),
+        ]
+        for row in rows
+    ]
+    table = Table(
+        [*down, (equals, first), *others], body, "l" * len(down) + "r" * len(columns), caption
+    )
+    return table if fits(table) else None

@@ -1,0 +1,60 @@
+"""What a document is made of. Nothing here knows of a format."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from exactfair.reports.documents.drawing import Drawing
+from exactfair.reports.documents.text import Text
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Display:
+    """A formula on lines of its own."""
+
+    text: Text
+
+
+@dataclass(frozen=True)
+class Items:
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    align: str
+    """A letter for each column: `l`, `r`, or `w` for the left-aligned ones that wrap first."""
+    caption: Text = ()
+    groups: Collection[int] = ()
+    """The numbers of the rows that are set a little apart from the row before."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    """A word or two for a file name, and for a reader who cannot see the picture."""
+    drawing: Drawing
+    caption: Text
+
+
+Block = Heading | Paragraph | Display | Items | Table | Figure
+
+
+@dataclass(frozen=True)
+class Page:
+    """A title, which a fragment leaves out, and what follows it."""
+
+    title: Text
+    blocks: Sequence[Block]

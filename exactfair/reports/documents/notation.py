@@ -1,0 +1,121 @@
+"""Labels, names and statements as text for a document."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+
+from exactfair.distributions.labels import Label, label_text
+from exactfair.language import syntax
+from exactfair.language.latex import name_latex, to_latex
+from exactfair.language.printer import to_text
+from exactfair.language.walk import scalars_of, variables_of
+from exactfair.numbers import Value
+from exactfair.reports.documents.numerals import Numerals
+from exactfair.reports.documents.text import Code, Math, Text, joined, prose
+from exactfair.reports.documents.widths import narrowest
+
+_LONGEST_LABEL = 80
+_LONGEST_STATEMENT = 1_200
+_WIDEST_PIECE = 24
+
+
+def label(value: Label) -> str:
+    """Return a label as text. A very long one is cut short, and a checksum keeps it distinct.
+
+    >>> label(("a", 1)), label(""), label("x" * 500)[-14:]
+    ('(a, 1)', '(empty)', 'xxxxx… (#4ab5)')
+    """
+    text = label_text(value)
+    if len(text) > _LONGEST_LABEL:
+        checksum = zlib.crc32(text.encode(errors="replace")) & 0xFFFF
+        return f"{text[: _LONGEST_LABEL - 10]}… (#{checksum:04x})"
+    return text if text.strip() else "(empty)" if not text else f'"{text}"'
+
+
+def count(number: int, noun: str) -> str:
+    """Return a number of things.
+
+    >>> count(1, "cell"), count(1200, "cell")
+    ('1 cell', '1,200 cells')
+    """
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _is_symbol(word: str) -> bool:
+    return len(word) <= _WIDEST_PIECE and not name_latex(word).startswith(r"\text{")
+
+
+def name(word: str) -> Text:
+    """Return the name of a variable or a parameter: a symbol if it is one, and otherwise text."""
+    return Math(name_latex(word)) if _is_symbol(word) else label(word)
+
+
+def bound_name(bound: str) -> Math:
+    """Return the symbol of a bound such as `L1prime`."""
+    return Math(name_latex(bound.replace("prime", "'")))
+
+
+def names(words: Iterable[str]) -> Text:
+    words = list(words)
+    if all(map(_is_symbol, words)):
+        return Math(",".join(map(name_latex, words)))
+    return joined(map(name, words))
+
+
+def statement(node: syntax.Expression | syntax.Relation) -> Math | Code:
+    """Return a formula, or its source if it has a name that is no symbol or cannot be set."""
+    source = to_text(node)
+    if len(source) > _LONGEST_STATEMENT:
+        return Code(source[:_LONGEST_STATEMENT] + " …")
+    formula = Math(to_latex(node))
+    words = (*variables_of(node), *scalars_of(node))
+    holds_text = r"\text{" in formula.tex.replace(r"\text{, or }", "").replace(r"\text{ if }", "")
+    if holds_text or not all(map(_is_symbol, words)) or narrowest(formula) > _WIDEST_PIECE:
+        return Code(source)
+    return formula
+
+
+def settings(values: Mapping[str, Value], numerals: Numerals) -> Text:
+    """Return the values of some parameters, as in "p = 1/2 and r = 0"."""
+
+    def setting(symbol: Text, value: Math) -> Text:
+        return prose("$@ @$", symbol, value) if isinstance(symbol, Math) else (symbol, " ", value)
+
+    return joined((setting(name(n), numerals.equals(v)) for n, v in values.items()), last=" and ")
+
+
+def definition(let: syntax.Let) -> Text:
+    """Return `name = value`, with the constraints of a sup in words after it."""
+    value = let.value
+    if not isinstance(value, syntax.Supremum):
+        return statement(syntax.Relation((syntax.Name(let.name), value), ("=",)))
+    constraints = joined((statement(fact.claim) for fact in value.constraints), last=" and ")
+    supremum = prose(
+        "@ is the supremum of @ over all @",
+        name(let.name),
+        statement(value.objective),
+        name(value.variable),
+    )
+    return (supremum, " with ", constraints) if constraints else supremum
+
+
+def construction(take: syntax.Take) -> Text:
+    """Return what a `take` builds, in words."""
+    made = name(take.variable)
+    match take.construction:
+        case syntax.Bundle(parts):
+            return prose("Let @ be (@).", made, names(parts))
+        case syntax.Frl(target, source):
+            return prose("Take @ from the FRL, for @ given @.", made, names(target), names(source))
+        case syntax.Sfrl(target, source, given):
+            within = prose(", at each value of @", names(given)) if given else ()
+            parts_of = made, names(target), names(source), within
+            return prose("Take @ from the SFRL, for @ given @@.", *parts_of)
+        case syntax.Erase(source, keep):
+            kept = made, names(source), statement(keep)
+            return prose("Let @ be @ with probability @, else erased.", *kept)
+        case syntax.Mix(source, otherwise, keep):
+            mixed = made, names(source), statement(keep), names(otherwise)
+            return prose("Let @ be @ with probability @, else @.", *mixed)
+        case syntax.Copy(target, given):
+            copied = made, names(given), names(target)
+            return prose("Draw @ from @ alone, by the conditional law of @.", *copied)

@@ -1,0 +1,136 @@
+"""Exact values as they are printed: a decimal is rounded correctly, and all else is exact."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from exactfair.errors import InputError
+from exactfair.limits import MAX_DECIMALS
+from exactfair.numbers import Value
+from exactfair.numbers.rational import fraction_text
+from exactfair.reports.documents.text import Math, Text, prose
+from exactfair.reports.documents.widths import narrowest, width
+from exactfair.reports.values import is_number
+
+_SHORT_FRACTION = 100
+_LONGEST_FRACTION = 24
+_LARGEST_PLAIN = 10**12
+_WIDEST_PIECE = 20
+_LONGEST_SOURCE = 4_000
+_MOST_TERMS = 60
+_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def fraction(number: Fraction | int) -> Math:
+    r"""Return a rational number in lowest terms.
+
+    >>> fraction(Fraction(-2, 6)).tex
+    '-\\frac{1}{3}'
+    """
+    top, bottom = fraction_text(abs(number.numerator)), fraction_text(number.denominator)
+    return Math("-" * (number < 0) + (top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"))
+
+
+def closed_form(value: Value, room: float) -> Math | None:
+    """Return the closed form if it is at most `room` ems long and can be broken into lines."""
+    if len(value.terms) > _MOST_TERMS and not value.is_zero():
+        return None
+    formula = Math(value.latex())
+    if len(formula.tex) > _LONGEST_SOURCE:
+        return None
+    return formula if width(formula) <= room and narrowest(formula) <= _WIDEST_PIECE else None
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """A way to print numbers with so many decimal places."""
+
+    places: int = 4
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.places <= MAX_DECIMALS:
+            raise InputError(f"a document shows from 1 to {MAX_DECIMALS} decimal places")
+
+    @property
+    def convention(self) -> str:
+        count = _WORDS[self.places - 1] if self.places <= len(_WORDS) else self.places
+        return (
+            f"Information is in bits. Decimals are rounded to {count} place{'s' * (count != 'one')}"
+            "; integers, fractions and closed forms are exact."
+        )
+
+    def decimal(self, value: Value | Fraction) -> Math:
+        r"""Return a number rounded to nearest. Only 0 is shown as 0.
+
+        >>> [Numerals(2).decimal(Fraction(n, 3000)).tex for n in (2000, -1, 0)]
+        ['0.67', '-3.3 \\times 10^{-4}', '0']
+        """
+        value = Value(value)
+        if value.is_zero():
+            return Math("0")
+        units = _nearest(value * 10**self.places)
+        if 0 < abs(units) < _LARGEST_PLAIN * 10**self.places:
+            return self._fixed(units)
+        exponent = Decimal(value.enclosure(3)[0]).adjusted()
+        tenths = _nearest(value * Fraction(10) ** (1 - exponent))
+        if abs(tenths) == 100:
+            tenths, exponent = tenths // 10, exponent + 1
+        return Math(rf"{Numerals(1)._fixed(tenths).tex} \times 10^{{{exponent}}}")
+
+    def _fixed(self, units: int) -> Math:
+        whole, part = divmod(abs(units), 10**self.places)
+        return Math(f"{'-' * (units < 0)}{whole}.{part:0{self.places}}")
+
+    def number(self, value: Value | Fraction) -> Text:
+        """Return a value for a column: an integer, a decimal, or a short function of parameters."""
+        value = Value(value)
+        if not is_number(value):
+            return closed_form(value, _WIDEST_PIECE) or "varies"
+        exact = value.rational()
+        if exact is not None and exact.denominator == 1 and abs(exact) < _LARGEST_PLAIN:
+            return fraction(exact)
+        return self.decimal(value if exact is None else exact)
+
+    def probability(self, chance: Fraction) -> Math:
+        """Return a fraction, or a decimal if the fraction is too long to read."""
+        too_long = max(abs(chance.numerator), chance.denominator) >= 10**_LONGEST_FRACTION
+        return self.decimal(chance) if too_long else fraction(chance)
+
+    def equals(self, value: Value | Fraction, room: float = 14) -> Math:
+        r"""Return what follows a name: `=` and a short closed form, `\approx` and a decimal.
+
+        >>> from exactfair.numbers import log2
+        >>> Numerals(2).equals(log2(3)).tex, Numerals(2).equals(Fraction(1, 2)).tex
+        ('= \\log_2 3 \\approx 1.58', '= \\frac{1}{2}')
+        """
+        value = Value(value)
+        exact, form = value.rational(), closed_form(value, room)
+        if not is_number(value):
+            form = closed_form(value, math.inf)
+            return Math(f"= {form.tex}" if form else r"= \cdots")
+        if form and exact is not None and exact.denominator <= _SHORT_FRACTION:
+            return Math(f"= {form.tex}")
+        return Math((f"= {form.tex} " if form else "") + rf"\approx {self.decimal(value).tex}")
+
+    def outward(self, lower: Value, upper: Value) -> tuple[Math, Math]:
+        """Return the ends of an interval, each rounded away from the other."""
+        scale = 10**self.places
+        return self._fixed(_floor(lower * scale)), self._fixed(-_floor(-upper * scale))
+
+    def enclosed(self, name: str, lower: Value, upper: Value) -> Text:
+        """Return the statement that a quantity lies between two values."""
+        if (upper - lower).is_zero():
+            return prose(f"${name} @$", self.equals(lower))
+        return prose(rf"$@ \le {name} \le @$", *self.outward(lower, upper))
+
+
+def _floor(value: Value) -> int:
+    guess = math.floor(value.bounds(192)[1])
+    return guess if value >= guess else guess - 1
+
+
+def _nearest(value: Value) -> int:
+    """Return the nearest integer; a half goes away from 0."""
+    sign = value.sign()
+    return sign * _floor(sign * value + Fraction(1, 2))

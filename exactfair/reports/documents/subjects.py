@@ -1,0 +1,83 @@
+"""The document about a table or a result."""
+
+from collections.abc import Iterable
+
+from exactfair.checking.prove.answer import Answer
+from exactfair.checking.results import CheckResult
+from exactfair.constructions.mechanism import Mechanism
+from exactfair.distributions import Channel, Distribution
+from exactfair.errors import InputError
+from exactfair.fairness.audit import Audit
+from exactfair.fairness.bounds import Bounds
+from exactfair.fairness.design import Design
+from exactfair.fairness.example import Example
+from exactfair.fairness.example_search import Found
+from exactfair.fairness.optimum import Optimum
+from exactfair.families.family import Family
+from exactfair.files.mechanisms import StoredMechanism
+from exactfair.reports.documents import results
+from exactfair.reports.documents.audit import audit_page
+from exactfair.reports.documents.check import check_page
+from exactfair.reports.documents.document import Document
+from exactfair.reports.documents.example import example_page, properties_table
+from exactfair.reports.documents.laws import channel_law, family_law, joint_law, region_text
+from exactfair.reports.documents.model import Block, Page, Paragraph
+from exactfair.reports.documents.numerals import Numerals
+from exactfair.reports.documents.text import prose
+
+_MOST_STEPS_SHOWN = 100
+
+
+def document(subject: object, *, about: str | None = None, decimals: int = 4) -> Document:
+    r"""Return the document about an example, a check, an audit, a table, a mechanism or a result.
+
+    `about` is a sentence of plain text that says where the table comes from.
+
+    >>> coin = Distribution("X", {"heads": 1, "tails": 2})
+    >>> print(document(coin).render("md", fragment=True))
+    The joint probabilities.
+    <BLANKLINE>
+    | $X$ | probability |
+    | --- | ---: |
+    | heads | $\frac{1}{3}$ |
+    | tails | $\frac{2}{3}$ |
+    <BLANKLINE>
+    """
+    numerals, sentences = Numerals(decimals), [about] if about else []
+    match subject:
+        case Example():
+            return Document(example_page(subject, numerals, sentences))
+        case Audit():
+            return Document(audit_page(subject, numerals, sentences))
+        case CheckResult():
+            steps = len(subject.steps) <= _MOST_STEPS_SHOWN
+            return Document(check_page(subject, numerals, sentences, steps=steps))
+    title, blocks = _short(subject, numerals)
+    return Document(Page(title, [*map(Paragraph, sentences), *blocks]))
+
+
+def _short(subject: object, numerals: Numerals) -> tuple[str, Iterable[Block]]:
+    match subject:
+        case Distribution():
+            return "A table", joint_law(subject, numerals)
+        case Family():
+            region = Paragraph(prose("The parameters range over @.", region_text(subject)))
+            return "A family of tables", [*family_law(subject), region]
+        case Channel():
+            return "A channel", [channel_law(subject, numerals)]
+        case Mechanism() | StoredMechanism():
+            mechanism = subject if isinstance(subject, Mechanism) else subject.mechanism
+            return "A mechanism", results.mechanism_blocks(mechanism, numerals)
+        case Found():
+            rate = Paragraph(prose("The rate is $r @$.", numerals.equals(subject.rate)))
+            properties = properties_table(subject.properties, numerals)
+            return "An example", [*joint_law(subject.table, numerals), rate, properties]
+        case Bounds():
+            return "Bounds", results.bounds_blocks(subject, numerals)
+        case Design():
+            return "A design", results.design_blocks(subject, numerals)
+        case Optimum():
+            return "The optimum", results.optimum_blocks(subject, numerals)
+        case Answer():
+            return "A statement", results.answer_blocks(subject, numerals)
+    raise InputError(f"there is no document about a {type(subject).__name__}")

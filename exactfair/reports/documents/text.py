@@ -1,0 +1,87 @@
+"""Running text. A plain `str` is always shown as it stands, so users' text is safe anywhere."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula in LaTeX. It is not escaped, so it never holds a label."""
+
+    tex: str
+
+
+@dataclass(frozen=True)
+class Code:
+    """Text in a typewriter font: an id, a command or a file name."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Styled:
+    """Text that stands out, stands back, or reports something wrong."""
+
+    style: Literal["strong", "muted", "alert"]
+    text: Text
+
+
+Span = str | Math | Code | Styled
+Text = Span | tuple["Text", ...]
+
+
+def spans(text: Text) -> Iterator[Span]:
+    """Yield the spans of some text in order, however they are nested in tuples."""
+    if isinstance(text, tuple):
+        for part in text:
+            yield from spans(part)
+    elif text:
+        yield text
+
+
+def prose(template: str, *fillings: Text) -> Text:
+    r"""Return our own words, with `$...$` as mathematics and each `@` filled in.
+
+    >>> prose("For @, $r = @$.", "$5", Math(r"\log_2 3"))
+    ('For ', '$5', ', ', Math(tex='r = \\log_2 3'), '.')
+    """
+    pending = list(reversed(fillings))
+
+    def formula(_: re.Match[str]) -> str:
+        filling = pending.pop()
+        if not isinstance(filling, Math):
+            raise TypeError(f"only mathematics can stand in a formula, not {filling!r}")
+        return filling.tex
+
+    parts: list[Text] = []
+    for part in re.split(r"(\$[^$]*\$|@)", template):
+        if part.startswith("$"):
+            parts.append(Math(re.sub("@", formula, part[1:-1])))
+        elif part:
+            parts.append(pending.pop() if part == "@" else part)
+    return tuple(parts)
+
+
+def joined(items: Iterable[Text], separator: str = ", ", last: str | None = None) -> Text:
+    """Return the items with a separator between them, and `last` before the final one.
+
+    >>> "".join(spans(joined("abc", last=" and ")))
+    'a, b and c'
+    """
+    parts: list[Text] = [part for item in items for part in (separator, item)][1:]
+    if last is not None and len(parts) > 1:
+        parts[-2] = last
+    return tuple(parts)
+
+
+def printable(text: str) -> str:
+    r"""Return one line, with control and direction characters spelled out instead of obeyed.
+
+    >>> print(printable("a\nb\u202e"))
+    a\nb\u202e
+    """
+    return "".join(c if c.isprintable() or c == "\xa0" else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,69 @@
+"""Drawings as TikZ pictures."""
+
+from exactfair.reports.documents.drawing import (
+    INK,
+    Box,
+    Colour,
+    Drawing,
+    Ellipse,
+    Label,
+    Line,
+    Overlap,
+    Point,
+    Shape,
+    coordinate,
+)
+from exactfair.reports.documents.latex_text import latex_text
+
+_ANCHORS = {"left": "mid west", "centre": "mid", "right": "mid east"}
+_STYLES = {"thin": "thin", "thick": "line width=1.1pt", "dashed": "thin, densely dashed"}
+
+
+def tikz(drawing: Drawing) -> str:
+    """Return a picture that needs no library of TikZ."""
+    return "\n".join(
+        [
+            r"\begin{tikzpicture}[font=\fontsize{8}{10}\selectfont, inner sep=0pt]",
+            rf"\useasboundingbox (0,0) rectangle {_point((drawing.width, drawing.height))};",
+            *map(_shape, drawing.shapes),
+            r"\end{tikzpicture}",
+        ]
+    )
+
+
+def _shape(shape: Shape) -> str:
+    match shape:
+        case Line(points, colour, style):
+            path = " -- ".join(map(_point, points))
+            return rf"\draw[{_paint(colour, None)}, {_STYLES[style]}] {path};"
+        case Box(lower_left, upper_right, fill, outline):
+            corners = f"{_point(lower_left)} rectangle {_point(upper_right)}"
+            return rf"\path[{_paint(outline, fill)}] {corners};"
+        case Ellipse(fill=fill, outline=outline):
+            return rf"\path[{_paint(outline, fill)}] {_ellipse(shape)};"
+        case Overlap(first, second, fill):
+            inside = rf"\clip {_ellipse(first)}; \path[{_paint(None, fill)}] {_ellipse(second)};"
+            return rf"\begin{{scope}} {inside} \end{{scope}}"
+        case Label(at, text, align, colour):
+            options = f"anchor={_ANCHORS[align]}" + (colour != INK) * f", text={_colour(colour)}"
+            return rf"\node[{options}] at {_point(at)} {{{latex_text(text)}}};"
+
+
+def _point(point: Point) -> str:
+    return f"({coordinate(point[0])},{coordinate(point[1])})"
+
+
+def _ellipse(ellipse: Ellipse) -> str:
+    return f"{_point(ellipse.centre)} ellipse ({' and '.join(map(coordinate, ellipse.radii))})"
+
+
+def _paint(outline: Colour | None, fill: Colour | None) -> str:
+    paints = {"draw": outline, "fill": fill}
+    return ", ".join(f"{kind}={_colour(colour)}" for kind, colour in paints.items() if colour)
+
+
+def _colour(colour: Colour) -> str:
+    if colour == INK:
+        return "black"
+    red, green, blue = bytes.fromhex(colour)
+    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"

@@ -1,0 +1,49 @@
+"""A worked example as JSON, and its table as CSV."""
+
+from typing import Any
+
+from exactfair.checking.results import Counterexample
+from exactfair.distributions import Distribution
+from exactfair.fairness.example import ENTROPIES, LOWER_BOUNDS, REGIONS, Example
+from exactfair.files.output import PathLike, write_text
+from exactfair.language.printer import to_text
+from exactfair.numbers import Value
+from exactfair.reports.counterexamples import counterexample_json
+from exactfair.reports.values import value_json
+
+
+def example_json(worked: Example, digits: int = 15) -> dict[str, Any]:
+    """Return the table and every number that the document prints about it."""
+
+    def value(number: Value | None) -> dict[str, str | None] | None:
+        return None if number is None else value_json(number, digits)
+
+    best = worked.optimum
+    point = worked.family.point if worked.family else {}
+    return {
+        "verdict": str(worked.verdict),
+        "table": counterexample_json(Counterexample(worked.table, point)),
+        "rate": value(worked.rate),
+        "properties": [to_text(found.written) for found in worked.properties],
+        "entropies": {text: value(worked[text]) for text in ENTROPIES},
+        "bound": worked.bound,
+        "bounds": {name: value(worked.bounds[name]) for name in ("alpha", *LOWER_BOUNDS, "upper")},
+        "reached": {name: value(utility) for name, utility in worked.reached.items()},
+        "optimum": best and {"lower": value(best.lower), "upper": value(best.upper)},
+        "steps": [
+            {
+                "id": subject.id,
+                "statement": subject.statement,
+                "verdict": str(step.verdict),
+                "slack": [value(comparison.slack) for comparison in step.comparisons],
+            }
+            for subject, step in worked.steps.items()
+        ],
+        "diagram": {text: value(worked[text]) for text in REGIONS.values()},
+    }
+
+
+def write_table(table: Distribution, path: PathLike) -> None:
+    """Write a table that was found, whose labels are numbers, with `p` as a fraction."""
+    rows = [(*table.variables, "p"), *((*o, p) for o, p in table.probabilities().items())]
+    write_text(path, "".join(",".join(map(str, row)) + "\n" for row in rows))
