@@ -6,12 +6,13 @@ Every rewriting here is an equality at each point of the region, its boundary in
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from exactfair.distributions.distribution import entropy_of_weights
-from exactfair.distributions.weights import whole_weights
-from exactfair.families.region import Region
+from exactfair.families.decide import decide
+from exactfair.families.region import Region, Relation
 from exactfair.families.signs.algebra import ONE, Ratio
 from exactfair.families.signs.cells import as_poly
 from exactfair.numbers import Value, atoms, binary_entropy, entropy_term, log2
@@ -20,8 +21,11 @@ from exactfair.numbers.normal import atoms_within
 from exactfair.numbers.polynomials import by_other_atoms
 from exactfair.numbers.rational import to_fmpq, to_fraction
 from exactfair.numbers.value import MAKERS
+from exactfair.progress import Deadline
+from exactfair.verdict import Verdict
 
-_MOST_PAIRED_TERMS = 40
+_MOST_PAIRED_TERMS = 24
+_SECONDS_FOR_A_CHOICE = 2
 
 
 def as_ratio(value: Value) -> Ratio | None:
@@ -45,7 +49,7 @@ def lowest_terms(value: Value) -> Value:
     >>> print(lowest_terms((p - p * p) / (2 * p)))
     (1 - p)/2
     """
-    if not any(atom.arguments for monomial in value.terms for atom, _ in monomial):
+    if not any(isinstance(a, atoms.Reciprocal) for monomial in value.terms for a, _ in monomial):
         return value
     return value if (ratio := as_ratio(value)) is None else ratio.to_value()
 
@@ -53,10 +57,13 @@ def lowest_terms(value: Value) -> Value:
 def entropy_of(probabilities: Iterable[Value], region: Region) -> Value:
     """Return the entropy of a law whose probabilities are not negative on the region."""
     probabilities = list(probabilities)
-    numbers = {(n,): c for n, p in enumerate(probabilities) if (c := p.constant) is not None}
+    numbers = [number for p in probabilities if (number := p.constant) is not None]
     if len(numbers) == len(probabilities):
-        return entropy_of_weights(filter(None, whole_weights(numbers)[0].values()))
-    return _paired(Value.sum(_split_term(p, region) for p in probabilities), region)
+        scale = math.lcm(*{number.denominator for number in numbers})
+        return entropy_of_weights(int(number * scale) for number in numbers if number)
+    repeats = Counter(frozenset(p.terms.items()) for p in probabilities)
+    terms = (count * _split_term(Value.from_terms(p), region) for p, count in repeats.items())
+    return _cancelled(_paired(Value.sum(terms), region))
 
 
 def tidy(value: Value, region: Region) -> Value:
@@ -71,37 +78,68 @@ def tidy(value: Value, region: Region) -> Value:
         return value
     if (number := value.rational()) is not None:
         return Value(number)
-    inside = _rewritten(value, region, split=False)
-    forms = inside, _paired(_rewritten(value, region, split=True), region)
-    return min(map(_cancelled, forms), key=_length)
+    inside = _rewritten(value, lambda atom: _tidied_inside(atom, region))
+    split = _rewritten(inside, lambda atom: _split_atom(atom, region))
+    return min(_cancelled(inside), _cancelled(_paired(split, region)), key=_length)
 
 
 def _length(value: Value) -> int:
-    return len(str(value))
+    """Return a rough count of the symbols in the closed form, without writing it."""
+
+    def of_atom(atom: Atom) -> int:
+        written_twice = isinstance(atom, atoms.EntropyTerm)
+        return 2 + (1 + written_twice) * sum(map(_length, atom.arguments))
+
+    return sum(
+        len(polynomial.terms) + sum(of_atom(atom) for atom, _ in monomial)
+        for monomial, polynomial in by_other_atoms(value).items()
+    )
 
 
-def _rewritten(value: Value, region: Region, *, split: bool) -> Value:
-    """Tidy the arguments of functions, and if asked split each entropy into its simplest terms."""
-
-    def of_atom(atom: Atom) -> Value:
-        if not atom.arguments or not atom.parameters:
-            return Value.from_atom(atom)
-        arguments = [tidy(argument, region) for argument in atom.arguments]
-        if split and isinstance(atom, atoms.EntropyTerm):
-            return _split_term(arguments[0], region)
-        if split and isinstance(atom, atoms.BinaryEntropy):
-            return _split_coin(arguments[0], region)
-        return MAKERS[type(atom)](*arguments)
-
-    images = {atom: of_atom(atom) for atom in {a for monomial in value.terms for a, _ in monomial}}
+def _rewritten(value: Value, image_of: Callable[[Atom], Value]) -> Value:
+    found = dict.fromkeys(atom for monomial in value.terms for atom, _ in monomial)
+    images = {a: image_of(a) if a.arguments and a.parameters else Value.from_atom(a) for a in found}
     return Value.sum(
         math.prod((images[atom] ** power for atom, power in monomial), start=Value(c))
         for monomial, c in value.terms.items()
     )
 
 
+def _tidied_inside(atom: Atom, region: Region) -> Value:
+    """Tidy the arguments, and drop those of `min`, `max` and `else` that are never taken."""
+
+    def always(value: Value, relation: Relation) -> bool:
+        decision = decide(value, relation, region, Deadline(_SECONDS_FOR_A_CHOICE))
+        return decision.verdict is Verdict.HOLDS
+
+    arguments = [tidy(argument, region) for argument in atom.arguments]
+    if isinstance(atom, atoms.GuardedQuotient):
+        dividend, divisor, fallback = arguments
+        if always(divisor, "!="):
+            return dividend / divisor
+        if (dividend - divisor * fallback).is_zero():
+            return fallback
+    if isinstance(atom, atoms.Minimum | atoms.Maximum):
+        worse: Relation = ">=" if isinstance(atom, atoms.Minimum) else "<="
+        for argument in list(arguments):
+            others = [other for other in arguments if other is not argument]
+            if any(always(argument - other, worse) for other in others):
+                arguments = others
+    return MAKERS[type(atom)](*arguments)
+
+
+def _split_atom(atom: Atom, region: Region) -> Value:
+    if isinstance(atom, atoms.EntropyTerm):
+        return _split_term(atom.arguments[0], region)
+    if isinstance(atom, atoms.BinaryEntropy):
+        return _split_coin(atom.arguments[0], region)
+    return Value.from_atom(atom)
+
+
 def _cancelled(value: Value) -> Value:
     """Bring the rational function in front of each product of other atoms to lowest terms."""
+    if not any(isinstance(a, atoms.Reciprocal) for monomial in value.terms for a, _ in monomial):
+        return value
     groups: dict[object, tuple[Value, list[Value]]] = {}
     for monomial, c in value.terms.items():
         rational = tuple(f for f in monomial if as_ratio(Value.from_atom(f[0])) is not None)

@@ -11,7 +11,9 @@ from exactfair.distributions import Distribution, EntropySource
 from exactfair.distributions.labels import Names, Outcome, as_names, projection
 from exactfair.distributions.weights import whole_weights
 from exactfair.errors import InputError, Place
-from exactfair.families.closed_forms import entropy_of, lowest_terms
+from exactfair.evaluation import Requirement
+from exactfair.families.closed_forms import entropy_of, lowest_terms, tidy
+from exactfair.families.definedness import require_defined
 from exactfair.families.descriptions import point_text
 from exactfair.families.region import Region
 from exactfair.numbers import Value
@@ -113,6 +115,11 @@ class Family(EntropySource):
             weights = self.marginal(sorted(names)).weights.values()
             self._entropies[names] = entropy_of(weights, self.region)
         return self._entropies[names]
+
+    def settled(self, value: Value, requirements: Iterable[Requirement] = ()) -> Value:
+        """Return a value's closed form, once its requirements are shown on the whole region."""
+        require_defined(requirements, self.region)
+        return tidy(value, self.region)
 
     def fixing(self, values: Mapping[str, Any]) -> Family | Member:
         """Return what is left when some parameters are given values: a table, if none is free."""

@@ -37,7 +37,8 @@ class _Weight:
     divisors: tuple[Value, ...]
     """What must not be 0 for the weight to be defined."""
     place: Place | None
-    is_bare_name: bool
+    is_bare_name: bool = False
+    is_total: bool = False
 
 
 def read_family(
@@ -178,11 +179,13 @@ def _checked(
         if not normalise or total.is_zero():
             hint = "" if normalise else "; correct them, or give --normalise to divide by that sum"
             raise InputError(f"the weights sum to {_short(str(total))}, not 1{hint}", place)
-        checks.append((Condition(total, "!="), _Weight((), total, (), place, False)))
+        checks.append((Condition(total, "!="), _Weight((), total, (), place, is_total=True)))
     checks = list(
         {(frozenset(c.value.terms.items()), c.relation): (c, w) for c, w in checks[::-1]}.values()
     )[::-1]
 
+    if slips := named.intersection(variables).difference(*(w.value.parameters for w in weights)):
+        raise InputError(f"{min(slips)} is a random variable, not a parameter", Place(_WHERE))
     plain = [relation for relation in relations if not variables_of(relation)]
     written = [condition for relation in plain for condition in _conditions(relation, None)]
     region = _region(checks, written, place)
@@ -247,8 +250,10 @@ def _confirm(condition: Condition, weight: _Weight, region: Region) -> None:
     decision = decide(condition.value, condition.relation, region)
     if decision.verdict is Verdict.HOLDS:
         return
-    subject = f"the weight {_short(str(weight.value))} of {_outcome_text(weight.outcome)}"
-    if not weight.outcome:
+    subject = f"the weight {_short(str(weight.value))}"
+    if weight.place is None:
+        subject += f" of {_outcome_text(weight.outcome)}"
+    if weight.is_total:
         subject, defect = "the sum of the weights", "is 0"
     else:
         defect = "is negative" if condition.relation == ">=" else "divides by 0"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from types import MappingProxyType
@@ -10,9 +10,10 @@ from typing import Any
 
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, Place, UndecidedError
-from exactfair.evaluation import DomainError, Requirement, as_value, evaluate_expression
+from exactfair.evaluation import Requirement, as_value, evaluate_expression
 from exactfair.families.closed_forms import tidy
 from exactfair.families.decide import ENCLOSURE, IDENTITY, Decision, decide
+from exactfair.families.definedness import require_defined
 from exactfair.families.family import Family, as_family
 from exactfair.families.reading import read_relations, restricted
 from exactfair.families.region import SIGNS, Region
@@ -25,11 +26,6 @@ from exactfair.verdict import Verdict
 
 _NO_SCALARS: Mapping[str, Value] = MappingProxyType({})
 _RATE = "r"
-_DEFECTS = {
-    "!=": "this divides by 0",
-    ">": "the argument of log2 is not positive",
-    ">=": "the argument of h is outside [0, 1]",
-}
 
 
 def evaluate_on(
@@ -51,19 +47,6 @@ def evaluate_on(
     region = table.region if isinstance(table, Family) else Region()
     require_defined(needed, region, deadline)
     return tidy(value, region)
-
-
-def require_defined(
-    requirements: Iterable[Requirement], region: Region, deadline: Deadline | None = None
-) -> None:
-    """Raise `DomainError` with a point where one fails, or `UndecidedError`."""
-    for need in requirements:
-        decision = decide(need.value, need.relation, region, deadline)
-        defect = _DEFECTS[need.relation]
-        if decision.verdict is Verdict.REFUTED:
-            raise DomainError(f"{defect} at {decision.where}; --where can leave it out", need.place)
-        if decision.verdict is Verdict.UNDECIDED:
-            raise UndecidedError(f"it is not known whether {defect}: {decision.reason}")
 
 
 def decide_relation(

@@ -121,8 +121,10 @@ def stretch_of(cell: Cell, name: str) -> Stretch:
         return Stretch(name, end, end, True, True)
     # Every chart of a line is increasing, so ends go to ends.
     if isinstance(domain, Ray):
-        low, high = (x if x is None else Point.at(x) for x in (domain.low, domain.high))
-        return Stretch(name, low and _end(image, low), high and _end(image, high))
+        low, high = (
+            x if x is None else _end(image, Point.at(x)) for x in (domain.low, domain.high)
+        )
+        return Stretch(name, low, high)
     return Stretch(name, _end(image, domain.low), _end(image, domain.high))
 
 

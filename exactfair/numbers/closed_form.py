@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
@@ -53,15 +54,27 @@ class Notation:
         return f"(({dividend})/({divisor}) else ({fallback}))"
 
     def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
-        if size.denominator > 1 and factors and not any("log2" in factor for factor in factors):
-            divisors = (fraction_text(size.denominator), *divisors)  # p/2 rather than 1/2*p.
+        # Logarithms of integers keep their coefficient in front; otherwise p/2 reads best.
+        if factors and size.denominator > 1 and not any("log2" in factor for factor in factors):
+            divisors = (fraction_text(size.denominator), *divisors)
             size = Fraction(size.numerator)
-        leading = [fraction_text(size)] if size != 1 or not factors else []
-        return "/".join(["*".join([*leading, *factors]), *divisors])
+        above = "*".join(factors if size == 1 and factors else [fraction_text(size), *factors])
+        if len(divisors) > 1:
+            return f"{above}/({'*'.join(divisors)})"
+        return "/".join([above, *divisors])
+
+
+_GREEK = frozenset(
+    ["alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "lambda", "mu", "pi", "rho"]
+)
 
 
 class _Latex(Notation):
     def name(self, name: str) -> str:
+        if name in _GREEK:
+            return "\\" + name
+        if indexed := re.fullmatch("([A-Za-z])_?([0-9]+)", name):
+            return f"{indexed[1]}_{{{indexed[2]}}}"
         return name if len(name) == 1 else r"\mathit{" + name.replace("_", r"\_") + "}"
 
     def bracket(self, text: str) -> str:
@@ -84,10 +97,21 @@ class _Latex(Notation):
     def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
         top, bottom = fraction_text(size.numerator), fraction_text(size.denominator)
         if divisors:
-            above = self.term(Fraction(size.numerator), factors, ())
-            return rf"\frac{{{above}}}{{{self.term(Fraction(size.denominator), divisors, ())}}}"
+            above, below = (
+                self._line(size.numerator, factors),
+                self._line(size.denominator, divisors),
+            )
+            return rf"\frac{{{above}}}{{{below}}}"
         leading = top if size.denominator == 1 else rf"\frac{{{top}}}{{{bottom}}}"
         return " ".join(factors if size == 1 and factors else [leading, *factors])
+
+    def _line(self, whole: int, factors: tuple[str, ...]) -> str:
+        """Return one line of a fraction, where a lone factor needs no brackets."""
+        if whole == 1 and len(factors) == 1 and factors[0].startswith(r"\left("):
+            inner = factors[0].removeprefix(r"\left(")
+            if inner.endswith(r"\right)"):
+                return inner.removesuffix(r"\right)")
+        return self.term(Fraction(whole), factors, ())
 
 
 _MOST_FACTORED_TERMS = 200

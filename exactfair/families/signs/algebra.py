@@ -68,7 +68,7 @@ class Poly:
 
     @staticmethod
     def from_univariate(polynomial: fmpq_poly, name: str) -> Poly:
-        terms = {(power,): c for power, c in enumerate(polynomial.coeffs()) if c}
+        terms: dict[Powers, fmpq] = {(n,): c for n, c in enumerate(polynomial.coeffs()) if c}
         return Poly((Symbol(0, name),), _ring(1).from_dict(terms))
 
     @cached_property
@@ -362,7 +362,9 @@ class Ratio:
         return self.replace({Symbol(0, name): value for name, value in values.items()})
 
     def to_value(self) -> Value:
-        return self.top.to_value() / self.bottom.to_value()
+        content, factors = self.bottom.factors
+        divisors = (factor.to_value() ** -power for factor, power in factors)
+        return math.prod(divisors, start=(self.top / content).to_value())
 
 
 def log_of_integers(coefficients: Mapping[int, int]) -> Poly:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import cast
 
 from flint import arb, arb_poly, arb_series, ctx, fmpq, fmpq_poly
 
@@ -96,9 +97,10 @@ def _coefficients(series: arb_series) -> list[arb]:
 
 
 @lru_cache(maxsize=1 << 10)
-def _by_logarithms(function: Poly) -> tuple[list[Symbol], list[tuple[Powers, fmpq_poly | None]]]:
+def _by_logarithms(function: Poly) -> tuple[list[Symbol], list[tuple[Powers, fmpq_poly]]]:
     others = [symbol for symbol in function.symbols if symbol.depth]
-    return others, [(key, c.univariate()) for key, c in function.coefficients(others).items()]
+    groups = function.coefficients(others).items()
+    return others, [(key, cast("fmpq_poly", c.univariate())) for key, c in groups]
 
 
 def _series(function: Poly, centre: fmpq, offset: arb) -> arb_series:
@@ -108,7 +110,7 @@ def _series(function: Poly, centre: fmpq, offset: arb) -> arb_series:
     total = arb_series([], prec=_TAYLOR_TERMS)
     for powers, coefficient in groups:
         # Moving to the centre exactly avoids the cancellation between large monomials.
-        centred = arb_poly(fmpq_poly(coefficient)(fmpq_poly([centre, 1])))
+        centred = arb_poly(coefficient(fmpq_poly([centre, 1])))
         term = arb_series(centred(arb_poly([offset, 1])).coeffs(), prec=_TAYLOR_TERMS)
         for base, power in zip(bases, powers, strict=True):
             for _ in range(power):

@@ -181,7 +181,7 @@ class Box:
             above_low = domain.low is None or root.exceeds(domain.low)
             if above_low and (domain.high is None or not root.exceeds(domain.high)):
                 beyond = root.upper.floor() + 1 if domain.high is None else root.lower.ceil() - 1
-                raise cut_at(name, domain, Point.at(beyond))
+                raise cut_at(name, domain, Point.at(fmpq(beyond)))
         return Point.at(domain.middle()).sign(function)
 
     def _sign_by_fibres(self, function: Poly, deadline: Deadline) -> int:

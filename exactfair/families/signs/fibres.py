@@ -150,7 +150,7 @@ def _curve_across(
             if (zero := _rational_zero(function, point, line, deadline)) is None:
                 return None
             zeros.append(point | {line.name: Ratio.of(zero)})
-        rows = [[Ratio(m).substitute(zero).rational for m in monomials] for zero in zeros]
+        rows = [[Ratio(m).substitute(zero).rational or 0 for m in monomials] for zero in zeros]
         kernel, size = fmpq_mat(rows).numer_denom()[0].nullspace()
         if size:
             return sum((m * fmpq(kernel[row, 0]) for row, m in enumerate(monomials)), ZERO)

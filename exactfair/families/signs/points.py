@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import cast
 
-from flint import arb, ctx, fmpq, fmpq_poly, fmpz_mat, fmpz_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly, fmpz_mat, fmpz_poly
 
 from exactfair.errors import UndecidedError
 from exactfair.families.signs.algebra import LOG2_E, ZERO, Poly, Ratio, Symbol
@@ -46,7 +47,7 @@ class Point:
         while (before := self.upper - self.lower) > width:
             # The secant says in which of 2^gain steps the zero lies; exact signs confirm it.
             step = fmpq(2) ** (max(_magnitude(before) - gain, -bits - 1) - 1)
-            guess = (self._secant(bits) / step).round() * step
+            guess = (self._secant(bits) / step + fmpq(1, 2)).floor() * step
             for number in guess - step, guess + step:
                 self._move_to(number, left)
             if self.upper - self.lower <= 2 * step:
@@ -182,7 +183,8 @@ def real_roots(polynomial: fmpq_poly, name: str) -> list[Point]:
             roots.append(Point.at(-factor[0] / factor[1]))
             continue
         # Arb isolates the roots, and gives the real ones an imaginary part of exactly 0.
-        balls = [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
+        found = cast("list[tuple[acb, int]]", factor.complex_roots())
+        balls = [root.real for root, _ in found if root.imag.is_zero()]
         roots += [Point(*ball_ends(ball), Poly.from_univariate(factor, name)) for ball in balls]
     bits = 64
     while True:

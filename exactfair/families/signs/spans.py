@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq, fmpq_mpoly_ctx
+from flint import arb, ctx, fmpq_mpoly_ctx
 
 from exactfair.families.signs.algebra import ONE, Poly, Powers, Ratio, Symbol
 from exactfair.families.signs.balls import ball_at
@@ -171,14 +171,13 @@ def _ratio_span(top: Poly, bottom: Poly, ends: tuple[tuple[str, Ends], ...]) -> 
     ring, doubled = raws[0].context(), fmpq_mpoly_ctx.get(("x", 2 * len(ends)))
     tops, bottoms = [], []
     for step, (_, (low, high)) in zip(ring.gens(), ends, strict=True):
-        if low is not None and high is not None:
-            tops.append(high * step + low)
-            bottoms.append(step + 1)
-        elif low is not None or high is not None:
-            tops.append(step + low if low is not None else -step + fmpq(high))
-            bottoms.append(ring.constant(1))
+        if low is not None:
+            tops.append(step + low if high is None else high * step + low)
+        elif high is not None:
+            tops.append(high - step)
         else:
             return Span()
+        bottoms.append(ring.constant(1) if low is None or high is None else step + 1)
     above, below = (
         doubled.from_dict(
             {(*key, *map(int.__sub__, degrees, map(int, key))): c for key, c in raw.terms()}

@@ -1,0 +1,1 @@
+"""The constructions on a family: their probabilities are functions of the parameters."""
