@@ -50,7 +50,7 @@ def prove(
         from exactfair.files.tables import load_table, warn_about
 
         loaded = load_table(on, read.variables, TableOptions(), progress=progress)
-        warn_about(loaded)
+        warn_about(loaded.warnings)
         on = loaded.table
     return decide(read, on, time_limit, progress)
 

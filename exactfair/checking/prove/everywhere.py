@@ -95,7 +95,8 @@ def _decide_nonlinear(statement: Statement, deadline: Deadline) -> Answer:
 
     givens = tuple(syntax.Fact(f"given{n}", given) for n, given in enumerate(statement.givens, 1))
     cited = syntax.Qed(tuple(syntax.Cite(given.label) for given in givens))
-    declared = (syntax.Variables(statement.variables), *map(syntax.Parameter, statement.parameters))
+    declared: list[syntax.Item] = [syntax.Variables(statement.variables)]
+    declared += map(syntax.Parameter, statement.parameters)
 
     def derive(claim: syntax.Relation) -> tuple[bool, str]:
         theorem = syntax.Theorem("statement", givens, claim, (), cited)

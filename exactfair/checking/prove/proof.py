@@ -157,7 +157,7 @@ def _difference(larger: Expression, smaller: Expression) -> Expression:
 
 
 def _signed(line: Line, position: int, written: Callable[[Expression], str]) -> str:
-    """Return a line's term behind its sign, or behind `=` if it is first; in brackets if it is a sum."""
+    """Return a line's term behind its sign, or behind `=` if it is the first."""
     weight, term = line.weight, line.term
     if isinstance(term, syntax.Negation):
         weight, term = -weight, term.operand

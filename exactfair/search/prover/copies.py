@@ -13,12 +13,15 @@ from exactfair.kernel.lemmas import Copy
 from exactfair.kernel.linear import Fresh, SameLaw
 from exactfair.limits import MAX_COPIES
 from exactfair.progress import Deadline
-from exactfair.search.prover.information import Info, elemental, members, unions
+from exactfair.search.prover.information import Info, Row, elemental, members, unions
 from exactfair.search.prover.problem import Premise, Problem
 from exactfair.search.prover.rays import Cone
 
-_PROGRAMS = {3: 10, 4: 40, 5: 300, 6: 1000, 7: 220, 8: 60}
-"""How many cones of each size may be tried, which is a few seconds' worth."""
+_PROGRAMS = {5: 300, 6: 1000, 7: 220, 8: 60}
+"""How many cones of each size may be tried, which is a few seconds' worth.
+
+For three variables or fewer Shannon's inequalities are all there is, so no copy can help.
+"""
 _SLIGHT = 1e-6
 
 
@@ -109,7 +112,7 @@ def _with_copy(problem: Problem, step: Step, others: int, taken: set[str]) -> Pr
     name = next(stem + "'" * n for n in count(1) if stem + "'" * n not in used)
     premises = [Premise(Fresh(name, problem.names(rest)), Info(rest, new, given).row(), "=")]
     for part in unions(members(given)):
-        row = {new | part: 1, target | part: -1}
+        row: Row = {new | part: 1, target | part: -1}
         premises.append(Premise(SameLaw(name, problem.names(part)), row, "="))
     return replace(
         problem,

@@ -18,7 +18,8 @@ from exactfair.progress import Deadline
 from exactfair.search.prover.information import Column, Row, elemental, members, sets_of
 from exactfair.search.prover.problem import Premise, Problem, constant_of, parameters_of
 
-MOST_UNITS = 10
+_MOST_UNITS = 11
+_SIMPLEX_UNITS = 8
 _NOISE = 1e-7
 _VISIBLE = Fraction(1, 1000)
 _LARGEST_RANK = 17
@@ -41,7 +42,9 @@ class Cone:
         self.width = (1 << size) + len(names)
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
-        lower = [0] * (1 << size) + [-_LARGEST_PARAMETER] * len(names)
+        if size > _SIMPLEX_UNITS:
+            self._highs.setOptionValue("solver", "ipm")
+        lower = [0.0] * (1 << size) + [-_LARGEST_PARAMETER] * len(names)
         self._highs.addVars(self.width, lower, [highspy.kHighsInf] * self.width)
         shannon: list[Any] = [term.row() for term in elemental(members((1 << size) - 1))]
         self._add(shannon, [False] * len(shannon))
@@ -85,7 +88,7 @@ class Cone:
         numbered = {mask: row[mask] for mask in sets_of(row)}
         numbered |= {self._parameters[name]: v for name, v in parameters_of(row).items()}
         numbered[0] = constant_of(row)
-        largest = max(map(abs, numbered.values()))
+        largest = max(abs(Fraction(value)) for value in numbered.values())
         return {column: float(value / largest) for column, value in numbered.items() if value}
 
 
@@ -94,7 +97,7 @@ def whole_rays(
 ) -> Iterator[list[int]]:
     """Yield the ranks of all sets, in small whole numbers, at points that break the goal."""
     size = len(problem.units)
-    if not 0 < size <= MOST_UNITS:
+    if not 0 < size <= _MOST_UNITS:
         return
     givens = tuple(given._replace(row=exaggerated(given.row)) for given in problem.givens)
     cone = Cone(Problem(problem.units, exaggerated(problem.goal), False, givens), size, deadline)
@@ -117,7 +120,7 @@ def exaggerated(row: Row) -> Row:
     >>> exaggerated({1: 1, 2: Fraction(1, 10**30) - 1})
     {1: Fraction(1, 1), 2: Fraction(-999, 1000)}
     """
-    largest = max(map(abs, row.values()), default=1)
+    largest = max((abs(Fraction(value)) for value in row.values()), default=1)
     scaled = {column: Fraction(value) / largest for column, value in row.items()}
     simple = {column: value.limit_denominator(100) for column, value in scaled.items()}
     hair = max((abs(scaled[column] - simple[column]) for column in row), default=0)

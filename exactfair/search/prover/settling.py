@@ -6,8 +6,9 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from exactfair.distributions import Distribution
-from exactfair.kernel.linear import LinearProof
+from exactfair.kernel.linear import LinearProof, LogIncreases
 from exactfair.kernel.terms import ABSURD, Claim, Names
+from exactfair.limits import MAX_COUNTEREXAMPLE_ATOMS
 from exactfair.progress import Deadline, Progress, silent
 from exactfair.search.counterexamples import shrink, tabulate
 from exactfair.search.prover import shannon
@@ -17,13 +18,13 @@ from exactfair.search.prover.problem import Problem, pose
 from exactfair.search.prover.refuting.refuter import Refuter
 from exactfair.search.prover.refuting.screen import Candidate
 from exactfair.search.prover.shortening import shorten
-from exactfair.search.prover.stages import is_complete
+from exactfair.search.prover.stages import is_complete, stages
 from exactfair.search.prover.vanishing import Vanishing
 
 Test = Callable[[Distribution, Mapping[str, Fraction]], bool]
 """Decides exactly whether a table and parameters are a counterexample; missing ones are 0."""
 
-_LARGE_PROGRAM = 4_000
+_LARGE_PROGRAM = 8_000
 """Terms past which a program costs more than a sweep for a counterexample."""
 _EXTENSIONS_PER_DEPTH = 16
 _COPIES_IN_A_ROW = 4
@@ -57,10 +58,10 @@ def settle(
     problems = [pose(variables, givens, goal) for goal in goals]
     running = {at: _work(problem, taken, deadline, progress) for at, problem in enumerate(problems)}
     solutions: dict[int, Solution] = {}
-    stuck: list[Problem] = []
+    stuck = Unsettled("the time limit was reached")
     while running and not deadline.passed:
         for at, work in list(running.items()):
-            match next(work, "finished"):
+            match next(work):
                 case Candidate() as candidate:
                     found = _tested(candidate, problems[at], variables, is_counterexample, deadline)
                     if found:
@@ -71,12 +72,12 @@ def settle(
                     )
                     taken.update(name for name, _ in problem.copies)
                     del running[at]
-                case "finished":
-                    stuck.append(problems[at])
+                case Unsettled() as unsettled:
+                    stuck = stuck if deadline.passed else unsettled
                     del running[at]
     if len(solutions) == len(goals):
         return assemble([solutions[at] for at in range(len(goals))])
-    return Unsettled("the time limit was reached" if deadline.passed else _why(stuck[0]))
+    return stuck
 
 
 def contradiction(
@@ -96,11 +97,16 @@ def contradiction(
 
 def _work(
     problem: Problem, taken: set[str], deadline: Deadline, progress: Progress
-) -> Iterator[Solution | Candidate | None]:
+) -> Iterator[Solution | Candidate | Unsettled | None]:
     """Yield what each method finds, the cheapest first. `None` gives other goals their turn."""
     zeros = Vanishing(problem.premises, deadline)
     refuter = Refuter(problem, zeros, deadline)
     yield from _with_shannon(problem, zeros, refuter, deadline, progress)
+    if refuter.needs_more_atoms:
+        yield Unsettled(
+            "it seems to be false, but the counterexample in view has more than the limit of "
+            f"{MAX_COUNTEREXAMPLE_ATOMS:,} atoms"
+        )
     progress("Looking for a counterexample among linear codes")
     yield from refuter.follow_rays()
     copies = CopySearch(problem, taken, deadline)
@@ -112,13 +118,14 @@ def _work(
     for count in range(2, _COPIES_IN_A_ROW + 1):
         progress(f"Looking for {count} steps of the copy lemma")
         yield from _with_copies(copies.deepen(), deadline)
+    yield Unsettled(_why(problem))
 
 
 def _with_shannon(
     problem: Problem, zeros: Vanishing, refuter: Refuter, deadline: Deadline, progress: Progress
 ) -> Iterator[Solution | Candidate | None]:
     glance, sweep = refuter.glance(), refuter.sweep()
-    for terms in shannon.offers(problem, zeros):
+    for terms in stages(problem, zeros):
         if len(terms) > _LARGE_PROGRAM:
             yield from chain(glance, sweep)
         if deadline.passed:
@@ -162,7 +169,9 @@ def _why(problem: Problem) -> str:
             f"with {len(problem.units)} variables only some of Shannon's inequalities can be "
             "tried; they gave no proof, and no counterexample was found"
         )
+    logarithms = any(isinstance(premise.reason, LogIncreases) for premise in problem.premises)
+    aside = " with logarithms bounded to about seven digits" if logarithms else ""
     return (
-        "Shannon's inequalities do not suffice, and neither a proof by the copy lemma nor a "
-        "counterexample was found"
+        f"Shannon's inequalities do not suffice{aside}, and neither a proof by the copy lemma nor "
+        "a counterexample was found"
     )

@@ -1,6 +1,6 @@
 """Write a goal as a sum of Shannon's inequalities and the premises."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 from exactfair.kernel.linear import Reason
@@ -9,18 +9,12 @@ from exactfair.progress import Deadline
 from exactfair.search.lp import add_rows, find_combination
 from exactfair.search.prover.information import Column, Info, Row, sets_of
 from exactfair.search.prover.problem import Problem, Weights
-from exactfair.search.prover.stages import stages
 from exactfair.search.prover.vanishing import Vanishing
 
 _STRICTNESS = -1
 """A column that only strict premises have, so that a sum can be made to use one."""
 _CLOSE_ABOVE = 6
 """Past this many variables, sets are closed under functional dependence to shrink the program."""
-
-
-def offers(problem: Problem, zeros: Vanishing) -> Iterator[list[Info]]:
-    """Yield the terms of ever larger programs."""
-    return stages(problem, [premise.row for premise in zeros.unexplained])
 
 
 def attempt(

@@ -21,6 +21,7 @@ from exactfair.search.prover.information import (
     unions,
 )
 from exactfair.search.prover.problem import Problem
+from exactfair.search.prover.vanishing import Vanishing
 
 MOST_TERMS = 200_000
 """Terms in one program. All the elemental ones fit up to 13 variables."""
@@ -43,8 +44,8 @@ def is_complete(problem: Problem) -> bool:
     return elemental_count(len(problem.units), len(problem.units)) <= MOST_TERMS
 
 
-def stages(problem: Problem, others: list[Row]) -> Iterator[list[Info]]:
-    """Yield lists of terms. `others` are the premises that do more than make terms vanish."""
+def stages(problem: Problem, zeros: Vanishing) -> Iterator[list[Info]]:
+    """Yield the terms of ever larger programs."""
     variables = members(problem.everything)
     size = len(variables)
     if size <= _TINY:
@@ -53,7 +54,7 @@ def stages(problem: Problem, others: list[Row]) -> Iterator[list[Info]]:
     full = elemental_count(size, size)
     nearest: list[Info] = []
     tried: set[int] = set()
-    for offered in _partial_stages(problem, others):
+    for offered in _partial_stages(problem, zeros):
         terms = list(dict.fromkeys(chain(nearest, islice(offered, MOST_TERMS))))
         nearest = nearest or terms
         if len(terms) <= min(MOST_TERMS, full // 2) and hash(tuple(terms)) not in tried:
@@ -63,7 +64,8 @@ def stages(problem: Problem, others: list[Row]) -> Iterator[list[Info]]:
         yield list(elemental(variables))
 
 
-def _partial_stages(problem: Problem, others: list[Row]) -> Iterator[Iterable[Info]]:
+def _partial_stages(problem: Problem, zeros: Vanishing) -> Iterator[Iterable[Info]]:
+    others = [premise.row for premise in zeros.unexplained]
     variables = members(problem.everything)
     rows = [problem.goal, *others]
     every_row = [problem.goal, *(premise.row for premise in problem.premises)]
@@ -73,6 +75,12 @@ def _partial_stages(problem: Problem, others: list[Row]) -> Iterator[Iterable[In
     for mentioned in (sets_of(problem.goal), sets):
         if len(parts := blocks(mentioned)) <= _SMALL:
             yield elemental(parts)
+    factored, cuts = zeros.factorise(problem.goal)
+    if cuts:
+        pieces = sets_of(factored)
+        yield chain(cuts, between(pieces, 3), _chain_rule(factored, others, order))
+        if len(parts := blocks(pieces)) <= _SMALL:
+            yield chain(cuts, elemental(parts))
     if len(variables) <= _SMALL:
         return
     for some_order in (order, order[::-1]):
@@ -80,8 +88,8 @@ def _partial_stages(problem: Problem, others: list[Row]) -> Iterator[Iterable[In
     near = list(_beside(sets, variables, 2))
     yield chain(near, between(sets, 2))
     yield _windows(sets)
-    growing = [_around(near, variables), *_low_orders(variables)]
-    yield from growing
+    yield _around(near, variables)
+    yield from _low_orders(variables)
 
 
 def between(sets: Iterable[int], least: int) -> Iterator[Info]:

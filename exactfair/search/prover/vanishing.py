@@ -7,12 +7,15 @@ Its consequences for the sets that are left in are found here, by the chain rule
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
+from heapq import heapify, heappop, heappush
 
 from exactfair.kernel.terms import Rational
 from exactfair.progress import Deadline
 from exactfair.search.lp import add_rows
 from exactfair.search.prover.information import Info, Row, as_info, info, sets_of, union
 from exactfair.search.prover.problem import Premise, Weights
+
+_MOST_CUTS = 5_000
 
 
 class Vanishing:
@@ -51,6 +54,33 @@ class Vanishing:
             (side, side, term.given | (other & ~side or side)),
         )
         return add_rows((1, weights) for weights in (*steps, rest))
+
+    def factorise(self, row: Row) -> tuple[Row, list[Info]]:
+        """Split the sets of a row wherever their parts are independent, as in a Markov tree.
+
+        Return the row over the pieces, and the vanishing terms by which it differs.
+        """
+        pieces = dict(row)
+        cuts = []
+        pending = [(-mask.bit_count(), mask) for mask in sets_of(row)]
+        heapify(pending)
+        while pending and len(cuts) < _MOST_CUTS:
+            _, mask = heappop(pending)
+            if pieces.get(mask) and (cut := self._cut(mask)):
+                weight = pieces[mask]
+                cuts.append(cut)
+                for part, sign in cut.row().items():
+                    pieces[part] = pieces.get(part, 0) + weight * sign
+                for part in sets_of(cut.row()):
+                    heappush(pending, (-part.bit_count(), part))
+        return {column: value for column, value in pieces.items() if value}, cuts
+
+    def _cut(self, mask: int) -> Info | None:
+        for left, right, given in reversed(self._independences):
+            inside = not (given & ~mask or mask & ~(left | right | given) or left & right)
+            if inside and (cut := info(left & mask, right & mask, given)):
+                return cut
+        return None
 
     def _learn(self, premise: Premise) -> bool:
         """Record the terms of a premise that says that their sum is at most 0."""

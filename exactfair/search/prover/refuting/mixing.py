@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from exactfair.limits import MAX_COUNTEREXAMPLE_ATOMS
 from exactfair.progress import Deadline
 from exactfair.search.lp import find_combination
 from exactfair.search.prover.problem import parameters_of
@@ -18,9 +19,12 @@ from exactfair.search.prover.refuting.integers import whole_solution
 from exactfair.search.prover.refuting.pieces import Piece, bias_with_entropy, multiplied
 from exactfair.search.prover.refuting.screen import Atoms, Candidate, Floats, Screen, to_float
 
-_PRECISIONS = (4, 12, 48, 200, 1000, 4000)
+_PRECISIONS = (0, 4, 12, 48, 200, 1000, 4000)
+"""Bits in the bias of a bit. At 0 it is replaced by a uniform variable, if it is to be larger."""
 _MULTIPLES = (1, 2, 3, 4, 6)
 _KEEPS = [Fraction(1, n) for n in (2, 3, 4, 5, 10)] + [Fraction(3, 4), Fraction(15, 16)]
+_ROOM = 32
+"""A strict condition is to hold by one part in so many of its constant."""
 _RAREST = 990
 """The probability 2^-990 is near the end of what floats hold."""
 
@@ -64,13 +68,17 @@ class Part:
             return [(self.piece.atoms, max(1, round(amount)))]
         if self.free_erasure is not None:
             last = self.piece.erased(self.free_erasure, fraction)
+        elif precision == 0 and 1 < amount < math.log2(MAX_COUNTEREXAMPLE_ATOMS):
+            return [(self.piece.widened(round(2 ** float(amount))), 1)]
         else:
             last = self.piece.biased(bias_with_entropy(fraction, precision))
         return [(self.piece.atoms, whole), (last, 1)]
 
 
-def mixtures(screen: Screen, parts: Sequence[Part], deadline: Deadline) -> Iterator[Candidate]:
-    """Yield products and dilutions of pieces that seem to meet every condition."""
+def mixtures(
+    screen: Screen, parts: Sequence[Part], deadline: Deadline
+) -> Iterator[Candidate | None]:
+    """Yield products and dilutions of pieces that seem to fit, and `None` for one too large."""
     divisible = [part for part in parts if part.is_divisible]
     for offered in (divisible, parts):
         for cautious in (True, False):
@@ -90,12 +98,12 @@ def _amounts(
     A `cautious` solution has room in every inequality, so that it survives rounding. The constants
     are one more row, whose multiplier shrinks that room until it fits.
     """
-    least = min((abs(value) for value in screen.constants if value), default=Fraction(8))
+    least = min((abs(value) for value in screen.constants if value), default=Fraction(_ROOM))
     target = {line: -value for line, value in enumerate(screen.constants)}
     loose = np.flatnonzero(~screen.equal & ~screen.vanishing).tolist()
     for line in loose:
         if cautious or screen.strict[line]:
-            target[line] += (abs(screen.constants[line]) or least) / 8
+            target[line] += (abs(screen.constants[line]) or least) / _ROOM
     rows: list[Mapping[int, Fraction | int]] = [dict(enumerate(screen.constants))]
     rows += [{line: v * part.digit for line, v in enumerate(part.values)} for part in parts]
     rows += [{line: -1} for line in loose]
@@ -117,19 +125,25 @@ def _amounts(
 
 def _realised(
     screen: Screen, amounts: dict[Part, Fraction], parameters: dict[str, Fraction]
-) -> Iterator[Candidate]:
-    attempts = [(Fraction(1), precision) for precision in _PRECISIONS]
+) -> Iterator[Candidate | None]:
+    # No condition can tell a bias from one that is much finer than its own numbers.
+    numbers = [*amounts.values(), *screen.constants]
+    finest = max(Fraction(number).denominator.bit_length() for number in numbers)
+    precisions = [precision for precision in _PRECISIONS if precision <= 5 * finest + 48]
+    attempts = [(Fraction(1), precision) for precision in precisions]
     if amounts and not any(screen.constants):
         # Any multiple of this solution is one too, and whole amounts need no rounding.
         unit = min(amounts.values())
-        attempts = [(times / unit, _PRECISIONS[1]) for times in _MULTIPLES] + attempts
-        attempts += [(1 / max(amounts.values()), precision) for precision in _PRECISIONS]
+        attempts = [(times / unit, precisions[-1]) for times in _MULTIPLES] + attempts
+        attempts += [(1 / max(amounts.values()), precision) for precision in precisions]
     tried = []
     for scale, precision in attempts:
         factors = [f for part, v in amounts.items() for f in part.factors(v * scale, precision)]
-        if (factors, scale) not in tried and (atoms := multiplied(factors, screen.size)):
+        if (factors, scale) not in tried:
             tried.append((factors, scale))
-            yield Candidate(atoms, {name: value * scale for name, value in parameters.items()})
+            atoms = multiplied(factors, screen.size)
+            values = {name: value * scale for name, value in parameters.items()}
+            yield None if atoms is None else Candidate(atoms, values)
 
 
 def _diluted(screen: Screen, part: Part) -> Iterator[Candidate]:

@@ -50,8 +50,9 @@ class Space:
     def _surprise(self) -> Floats:
         """For each byte, -log2 of the probability of the cases that it lists."""
         listed = np.arange(256)[:, None] >> np.arange(len(self.weights)) & 1
-        mass = np.maximum(listed @ np.array(self.weights), 1)
-        return np.asarray(np.log2(sum(self.weights) / mass))
+        weights = np.array(self.weights, dtype=float)
+        odds = (1 - listed) @ weights / np.maximum(listed @ weights, 1)
+        return np.asarray(np.log1p(odds) / math.log(2))
 
     def values(self, screen: Screen, choices: Choices) -> Floats:
         """Return the screen's conditions, without their constants, on each candidate."""

@@ -47,6 +47,11 @@ class Piece:
         lost = keep.denominator - keep.numerator
         return [(word, lost) for word in blank] + [(word, keep.numerator) for word in self.words]
 
+    def widened(self, count: int) -> Atoms:
+        """Return a piece of two words with so many equally likely values in place of its bit."""
+        shared = [first != second for first, second in zip(*self.words, strict=True)]
+        return [(tuple(value * flag for flag in shared), 1) for value in range(count)]
+
     def biased(self, bias: Fraction) -> Atoms:
         """Return a piece of two words, of which the second has probability `bias`."""
         return list(

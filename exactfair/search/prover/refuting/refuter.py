@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
@@ -22,7 +23,7 @@ from exactfair.search.prover.refuting.partitions import (
     sample,
     walk,
 )
-from exactfair.search.prover.refuting.pieces import Piece
+from exactfair.search.prover.refuting.pieces import Piece, multiplied
 from exactfair.search.prover.refuting.screen import Candidate, Floats, Screen
 from exactfair.search.prover.vanishing import Vanishing
 
@@ -36,6 +37,7 @@ _CODES_PER_PRIME = 6
 _FIELDS = ((2, 2), (2, 3), (3, 1), (3, 2), (2, 4), (5, 1), (5, 2), (3, 3))
 _WEIGHTS = ((1, 1, 1), (1, 1, 1, 1), (1, 1, 2, 2), (1, 1, 1, 1, 1), (1,) * 6, (1, 1, 1, 1, 2, 2, 4))
 _SKEWS = (10, 1000, 10**6)
+_RAREST = 1e-250
 
 
 class Refuter:
@@ -47,6 +49,9 @@ class Refuter:
         self._chance = np.random.default_rng(0)
         self._parts: dict[bytes, Part] = {}
         self._mixed = -1
+        self._best_gain = 0.0
+        self.needs_more_atoms = False
+        """Whether the pieces add up to a counterexample, but only to one past the limit."""
 
     def glance(self) -> Iterator[Candidate]:
         """Try one bit that some units share, and parities of two bits."""
@@ -88,7 +93,8 @@ class Refuter:
         yield from self._mixtures()
         for weights in _WEIGHTS[1:]:
             yield from self._walked(functions(*weights), 200)
-        for skew in _SKEWS:
+        sizes = (abs(value) for value in self._screen.constants if _RAREST < abs(value) < 1)
+        for skew in (*_SKEWS, *{round(1000 / size) for size in sizes}):
             for common in range(1, 4):
                 space = functions(*[skew] * common, *[1] * (4 - common))
                 yield from self._sampled(space, _SWEEP)
@@ -124,15 +130,29 @@ class Refuter:
         for at in simplest[:_HITS_PER_BATCH]:
             yield Candidate(space.atoms(choices[:, at]))
         if space.prime and not screen.is_additive:
-            usable = np.flatnonzero(~values[screen.vanishing].any(axis=0) & values.any(axis=0))
-            first = usable[np.unique(values[:, usable], axis=1, return_index=True)[1]]
-            # Pieces that break the goal are scarce, so room is kept for them.
-            for at in first[np.argsort(-values[0, first], kind="stable")]:
-                if len(self._parts) >= _MOST_PARTS * (2 if values[0, at] > 0 else 1):
-                    break
-                if (key := values[:, at].tobytes()) not in self._parts:
-                    piece = Piece.of(space.prime, space.atoms(choices[:, at]))
-                    self._parts[key] = Part(piece, screen)
+            self._collect(space, space.prime, choices, values)
+        elif screen.constants[0] < 0 and screen.vanishing[1:].all():
+            yield from self._repeated(space, choices, values)
+
+    def _collect(self, space: Space, prime: int, choices: Choices, values: Floats) -> None:
+        """Keep the codes that could be part of a product, first those that break the goal."""
+        usable = np.flatnonzero(~values[self._screen.vanishing].any(axis=0) & values.any(axis=0))
+        first = usable[np.unique(values[:, usable], axis=1, return_index=True)[1]]
+        for at in first[np.argsort(-values[0, first], kind="stable")]:
+            if len(self._parts) >= _MOST_PARTS * (2 if values[0, at] > 0 else 1):
+                break
+            if (key := values[:, at].tobytes()) not in self._parts:
+                self._parts[key] = Part(Piece.of(prime, space.atoms(choices[:, at])), self._screen)
+
+    def _repeated(self, space: Space, choices: Choices, values: Floats) -> Iterator[Candidate]:
+        """Try enough independent draws from the best table to outweigh the goal's constant."""
+        gains = values[0] * ~values[1:].any(axis=0)
+        if gains.max() > self._best_gain:
+            self._best_gain = gains.max()
+            draws = math.floor(-self._screen.constants[0] / Fraction(self._best_gain)) + 1
+            table = space.atoms(choices[:, gains.argmax()])
+            if atoms := multiplied([(table, draws)], self._screen.size):
+                yield Candidate(atoms)
 
     def _consider(self, piece: Piece) -> Iterator[Candidate]:
         ranks = np.array(piece.ranks(self._screen.sets), dtype=float)[:, None]
@@ -146,4 +166,8 @@ class Refuter:
     def _mixtures(self) -> Iterator[Candidate]:
         if not self._screen.is_additive and len(self._parts) > self._mixed:
             self._mixed = len(self._parts)
-            yield from mixtures(self._screen, list(self._parts.values()), self._deadline)
+            fits = []
+            for candidate in mixtures(self._screen, list(self._parts.values()), self._deadline):
+                fits.append(candidate is not None)
+                yield from [candidate] if candidate else []
+            self.needs_more_atoms = bool(fits) and not any(fits) and any(self._screen.constants)

@@ -80,7 +80,7 @@ class Screen:
     def values(self, entropies: Floats) -> Floats:
         """Return the conditions without their constants. What is only rounding becomes 0."""
         values = self.matrix @ entropies
-        values[np.abs(values) < _ROUNDING] = 0
+        values[np.abs(values) < _ROUNDING * entropies.max(axis=0, initial=0)] = 0
         return values
 
     def values_of_ranks(self, ranks: Floats) -> Floats:
@@ -122,10 +122,10 @@ def to_float(number: Rational) -> float:
     >>> to_float(Fraction(-1, 10**400))
     -1e-300
     """
-    size = float(min(max(abs(number), _TINY), _HUGE)) if number else 0.0
+    size = float(min(max(abs(Fraction(number)), _TINY), _HUGE)) if number else 0.0
     return size if number >= 0 else -size
 
 
 def _scaled(row: Row) -> Row:
-    largest = max((abs(row[mask]) for mask in sets_of(row)), default=1)
+    largest = max((abs(Fraction(row[mask])) for mask in sets_of(row)), default=1)
     return row if largest == 1 else add_rows([(1 / Fraction(largest), row)])
