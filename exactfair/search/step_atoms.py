@@ -104,7 +104,12 @@ def coin_entropies(known: Known, prove: Prove) -> Found:
 
 
 def congruences(known: Known, prove: Prove) -> Found:
-    """Yield that two sups, or two binary entropies, are equal where their arguments are."""
+    """Yield that two sups, logarithms or binary entropies are equal where their arguments are."""
+    # Two inequalities do as well for a logarithm that is not a factor of a product.
+    factors = {a for claim in known for key, _ in claim.term.summands if key[1:] for a in key}
+    for left, right in combinations(atoms_in(known, "log2"), 2):
+        if left in factors or right in factors:
+            yield from _equal_at(left, list(right.arguments), prove)
     for left, right in combinations(atoms_in(known, "sup"), 2):
         if aligned := _aligned(left, right):
             yield from _equal_at(left, aligned, prove)
@@ -172,6 +177,7 @@ def logarithms(known: Known, prove: Prove) -> Found:
         pairs += [(number, argument) for number in numbers[argument] if -1 in occurs]
     found = dict(_monotone(pairs, prove))
     found.update(_products(list(signs), prove))
+    found.update(_quotients(list(signs), prove))
     yield from found.items()
     yield from _monotone(_numeric_pairs([*known, *found]), prove)
 
@@ -187,7 +193,6 @@ def _monotone(pairs: Iterable[tuple[Term, Term]], prove: Prove) -> Found:
 
 def _products(arguments: list[Term], prove: Prove) -> Found:
     """Yield `log2(a*b) = log2(a) + log2(b)` where all three occur, or `b` is a number."""
-
     pairs = [(a, b) for a, b in combinations_with_replacement(arguments, 2) if a * b in arguments]
     for a, b in combinations(arguments, 2):
         ratio = constant(Fraction(b.summands[-1][1]) / a.summands[-1][1])
@@ -196,6 +201,19 @@ def _products(arguments: list[Term], prove: Prove) -> Found:
         if (first := prove(Claim(a, ">"))) and (second := prove(Claim(b, ">"))):
             claim = Claim(log2(a * b) - log2(a) - log2(b), "=")
             yield claim, Inference("log_product", (first, second))
+
+
+def _quotients(arguments: list[Term], prove: Prove) -> Found:
+    """Yield what makes `log2(a/b) = log2(a) - log2(b)`: the product rule for `a/b` and `b`."""
+    for argument in arguments:
+        atom = argument.atoms[0]
+        if atom.kind == "quotient" and argument == term_of(atom):
+            numerator, divisor, _ = atom.arguments
+            if (first := prove(Claim(argument, ">"))) and (second := prove(Claim(divisor, ">"))):
+                whole = log2(argument * divisor)
+                claim = Claim(whole - log2(argument) - log2(divisor), "=")
+                yield claim, Inference("log_product", (first, second))
+                yield from _equal_at(whole.atoms[0], [numerator], prove)
 
 
 def _numeric_pairs(claims: list[Claim]) -> Iterator[tuple[Term, Term]]:

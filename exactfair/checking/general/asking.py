@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from exactfair.checking.general.frames import Refusal
+from exactfair.checking.general.frames import Frame, Refusal
 from exactfair.checking.general.support import Support
 from exactfair.errors import LimitError, UndecidedError
 from exactfair.kernel.context import Context, RuleError
@@ -101,7 +101,7 @@ class Asker:
                 facts.append(self._at_any_variable(claim, node, support))
                 continue
             if claim not in frame.domains or frame.domains[claim].gaps:
-                reason = _outside_domain(claim, node)
+                reason = _outside_domain(frame, claim, node)
                 frame.domains[claim] = self.prove(claim, support, reason, earlier=True)
             facts.append(frame.domains[claim])
         return facts
@@ -114,16 +114,16 @@ class Asker:
         goal = claim.substitute({}, {BOUND: (name,)})
         if fact := self.attempt(goal, anywhere, earlier=True):
             return fact
-        raise Refusal(f"{_outside_domain(claim, node)}, for every variable of the sup")
+        raise Refusal(f"{_outside_domain(frame, claim, node)}, for every variable of the sup")
 
 
 def _claims(facts: Iterable[Fact]) -> tuple[Claim, ...]:
     return tuple(dict.fromkeys(fact.claim for fact in facts))
 
 
-def _outside_domain(claim: Claim, node: syntax.Expression) -> str:
+def _outside_domain(frame: Frame, claim: Claim, node: syntax.Expression) -> str:
     if claim.sign == "defined":
-        return f"{to_text(node)} is not shown to have a feasible variable and a bound"
+        return f"{frame.text_of(node)} is not shown to have a feasible variable and a bound"
     if claim.sign == "!=":
         return f"the divisor in {to_text(node)} is not shown to be non-zero"
     wanted = "positive" if claim.sign == ">" else "between 0 and 1"

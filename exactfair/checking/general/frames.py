@@ -14,6 +14,7 @@ from exactfair.kernel.rules import Fact, Theorem
 from exactfair.kernel.terms import BOUND, Claim, Names, Term
 from exactfair.language import syntax
 from exactfair.language.expansion import Scope
+from exactfair.language.printer import to_text
 from exactfair.language.walk import scalars_of, variables_of, walk
 
 
@@ -117,6 +118,11 @@ class Frame:
                 for binding in part.bindings:
                     if binding.name not in used:
                         raise Refusal(f"{part.name} has no parameter {binding.name}")
+
+    def text_of(self, node: syntax.Expression) -> str:
+        """Return an expanded expression as text, or the name of the `let` that it came from."""
+        names = (name for name, value in self.scope.definitions.items() if value == node)
+        return next(names, to_text(node))
 
     def claims(self, relation: syntax.Relation, needs: list[Condition]) -> tuple[Claim, ...]:
         """Return a claim for each comparison, and add their domain conditions to `needs`."""

@@ -12,6 +12,7 @@ from exactfair.checking.general.support import Support
 from exactfair.checking.results import Counterexample
 from exactfair.errors import UndecidedError
 from exactfair.kernel import rules
+from exactfair.kernel.rules import Fact
 from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, information
 from exactfair.language import syntax
 from exactfair.language.printer import to_text
@@ -19,7 +20,7 @@ from exactfair.progress import Deadline
 from exactfair.search.step_counterexamples import find_counterexample
 from exactfair.search.steps import Effort, StepSearch
 
-_SECONDS_PER_SEARCH = 3
+_SECONDS_PER_SEARCH = 2
 _MOST_VARIABLES = 5
 """In a goal for which an independence is looked for that would settle it."""
 _FEWEST_NON_SHANNON_VARIABLES = 4
@@ -38,13 +39,19 @@ class Explainer:
             return Refusal(reason, hint)
         frame = stuck.support.frame
         stuck = replace(stuck, support=replace(stuck.support, frame=frame.inside(frame.context)))
-        hint = self._hint(stuck, _missing_citations)
-        counterexample = self._counterexample(stuck, within_hypotheses=not hint)
-        hint = hint or self._hint(stuck, _near_miss) or self._hint(stuck, _missing_independence)
-        if not hint and stuck.may_use_earlier:
-            hint = "prove it in an earlier step, or assume it"
-        elif not hint and not counterexample and _may_be_non_shannon(stuck.goal):
-            hint = "no small table breaks it; if it is true, it may need `take N = copy(...)`"
+        *_, cited = stuck.support.offers(stuck.goal)
+        cited += frame.earlier_facts() if stuck.may_use_earlier else []
+        # A table that meets all that is known shows that it is no use to look for a citation.
+        decisive = self._counterexample(stuck, [*cited, *_all_known(stuck)])
+        hint = "" if decisive else self._hint(stuck, _missing_citations)
+        counterexample = decisive or self._counterexample(stuck, cited)
+        if stuck.may_use_earlier:
+            hint = hint or "prove it in an earlier step, or add an `assume` line"
+        hint = hint or self._hint(stuck, _near_miss)
+        hint = hint or ("" if counterexample else _beyond_the_search(stuck.goal))
+        hint = hint or self._hint(stuck, _missing_independence)
+        if decisive and not hint and frame.earlier_facts():
+            hint = "the counterexample meets the earlier steps too, so citing more will not help"
         return Refusal(reason, hint, counterexample)
 
     def _soon(self) -> Deadline:
@@ -56,19 +63,24 @@ class Explainer:
         except UndecidedError:
             return ""
 
-    def _counterexample(self, stuck: Stuck, *, within_hypotheses: bool) -> Counterexample | None:
-        """Return a table that meets what is cited, and if it can the open hypotheses too."""
-        frame = stuck.support.frame
-        *_, facts = stuck.support.offers(stuck.goal)
-        facts += frame.earlier_facts() if stuck.may_use_earlier else []
-        cited = dict.fromkeys(fact.claim for fact in facts)
-        assumed = dict.fromkeys(c for outer in frame.context.lineage() for c in outer.hypotheses)
-        choices = [tuple(cited | assumed), tuple(cited)] if within_hypotheses else [tuple(cited)]
-        for claims in dict.fromkeys(choices):
-            found = find_counterexample(stuck.goal, claims, frame.context.variables, self._soon())
-            if found:
-                return Counterexample(*found)
-        return None
+    def _counterexample(self, stuck: Stuck, facts: Sequence[Fact]) -> Counterexample | None:
+        claims = tuple(dict.fromkeys(fact.claim for fact in facts))
+        order = stuck.support.frame.context.variables
+        found = find_counterexample(stuck.goal, claims, order, self._soon())
+        return Counterexample(*found) if found and (found[0] is not None or found[1]) else None
+
+
+def _all_known(stuck: Stuck) -> list[Fact]:
+    """Return the earlier facts that a table can meet, and what the lemmas say."""
+    frame = stuck.support.frame
+    facts = [
+        fact
+        for fact in frame.earlier_facts()
+        if not fact.gaps and all(atom.kind != "sup" for atom in fact.claim.term.nested_atoms())
+    ]
+    taken = [name for name, conditions in frame.takes.items() if conditions is not None]
+    *_, every = Support(frame, facts, taken).offers(stuck.goal)
+    return every
 
 
 def _follows(asker: Asker, stuck: Stuck, *more: Support, goal: Claim | None = None) -> bool:
@@ -158,8 +170,6 @@ def _functions(claims: Sequence[Claim]) -> set[Atom]:
 
 def _near_miss(asker: Asker, stuck: Stuck) -> str:
     term, sign = stuck.goal
-    if stuck.may_use_earlier:
-        return ""
     above = sign != ">=" and _follows(asker, stuck, goal=Claim(term, ">="))
     if sign == ">" and above:
         return "it follows if equality is allowed"
@@ -175,11 +185,12 @@ def _missing_independence(asker: Asker, stuck: Stuck) -> str:
     """Name one or two of Shannon's elemental terms whose vanishing would settle the goal."""
     frame = stuck.support.frame
     names = tuple(name for name in frame.context.variables if name in stuck.goal.term.variables)
-    if stuck.may_use_earlier or len(names) > _MOST_VARIABLES:
+    if len(names) > _MOST_VARIABLES:
         return ""
     offered = {
         f"{text} = 0": Support(frame, [rules.gap(frame.context, claim, text)])
         for text, claim in _vanishing(names)
+        if stuck.goal.term not in (claim.term, -claim.term)
     }
     needed = _needed(asker, stuck, offered)
     if not 0 < len(needed) <= 2 or _follows(
@@ -203,5 +214,15 @@ def _vanishing(names: Names) -> Iterator[tuple[str, Claim]]:
             yield text, Claim(-information([a], [b], given), ">=")
 
 
-def _may_be_non_shannon(goal: Claim) -> bool:
-    return not _functions([goal]) and len(goal.term.variables) >= _FEWEST_NON_SHANNON_VARIABLES
+def _beyond_the_search(goal: Claim) -> str:
+    """Return what a goal may need that no small table breaks."""
+    kinds = {atom.kind for atom in _functions([goal])}
+    if "sup" in kinds:
+        return "a sup is bounded from below by a witness, and from above by `for any Y feasible`"
+    if kinds & {"log2", "h"}:
+        return "no small table breaks it, but no rule says that log2 or h is concave"
+    if any(len(monomial) > 1 for monomial, _ in goal.term.summands):
+        return "no small table breaks it; if it turns on the sign of some term, cite `cases TERM`"
+    if len(goal.term.variables) >= _FEWEST_NON_SHANNON_VARIABLES:
+        return "no small table breaks it; if it is true, it may need `take N = copy(...)`"
+    return ""
