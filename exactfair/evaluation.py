@@ -37,16 +37,22 @@ def evaluate(expression: str, table: EntropySource | None = None) -> Value:
     >>> print(evaluate("h(1/4) + 3/4*log2(3)"))
     2
     """
-    scalars = getattr(table, "scalars", {})  # A family knows its parameters.
-    return evaluate_expression(parse_expression(expression), table, scalars)
+    return as_value(expression, table, "expression")
 
 
 def as_value(number: str | Operand | float, table: EntropySource | None, source: str) -> Value:
     """Return a number, or the value of an expression on the table; `source` names it in errors."""
-    if isinstance(number, str):
-        scalars = getattr(table, "scalars", {})
-        return evaluate_expression(parse_expression(number, source), table, scalars)
-    return number if isinstance(number, Value) else Value(to_fraction(number, Place(source)))
+    if not isinstance(number, str):
+        return number if isinstance(number, Value) else Value(to_fraction(number, Place(source)))
+    # A family knows its parameters, and whether the expression is defined on all of its region.
+    needed: list[Requirement] = []
+    scalars = getattr(table, "scalars", {})
+    value = evaluate_expression(
+        parse_expression(number, source), table, scalars, requirements=needed
+    )
+    return (
+        table.settled(value, needed) if table is not None and hasattr(table, "settled") else value
+    )
 
 
 def evaluate_expression(

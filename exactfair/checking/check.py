@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from exactfair.checking import verdicts
 from exactfair.checking.general import prove_development
 from exactfair.checking.loading import Development, Paths, load
-from exactfair.checking.parameters import Given, parameter_values
+from exactfair.checking.parameters import RATE, Given, with_parameters
 from exactfair.checking.replay.runs import refute, replay_example, replay_table
 from exactfair.checking.results import CheckResult, GeneralProof, Note, Run, StepResult, Subject
 from exactfair.checking.subjects import subject_of, subjects
 from exactfair.checking.vacuity import find_instance
 from exactfair.distributions import Distribution, berkeley
 from exactfair.errors import InputError, Place
+from exactfair.evaluation import evaluate
 from exactfair.language import syntax
 from exactfair.numbers import Value
 from exactfair.progress import Deadline, Progress, silent
@@ -82,10 +83,11 @@ class Checker:
         name: str,
         rate: Given | None,
         at: Mapping[str, Given],
+        where: Sequence[str] = (),
     ) -> CheckResult:
         """Return the verdicts on one table or family, which reports call `name`."""
         _require_claims(developments)
-        values = parameter_values(developments, table, rate, at, self.deadline)
+        table, values = with_parameters(developments, table, rate, at, where)
         readings = []
         for development in developments:
             # A general proof settles what a replay alone cannot, such as a bound on every Y.
@@ -124,12 +126,12 @@ class Checker:
         table = berkeley()
         if not set(development.variables) <= set(table.variables):
             return
-        if "r" not in development.parameters:
+        if RATE not in development.parameters:
             yield self._run(development, proof, table, {}, BERKELEY)
             return
         left: set[str] | None = None
         for rate in BERKELEY_RATES:
-            values = parameter_values([development], table, rate, {}, self.deadline)
+            values = {RATE: evaluate(rate, table)}
             run = self._run(development, proof, table, values, f"{BERKELEY} at r = {rate}", left)
             yield run
             left = {

@@ -1,5 +1,7 @@
 """`exactfair check`."""
 
+from dataclasses import replace
+
 import click
 
 from exactfair.cli.common import (
@@ -65,6 +67,7 @@ def command(
     """
     from exactfair.checking.check import Checker
     from exactfair.checking.loading import load
+    from exactfair.families.statements import rate_conditions
     from exactfair.progress import Deadline
     from exactfair.reports.check import check_json, check_text
 
@@ -73,13 +76,16 @@ def command(
     loaded = None
     if on is not None or rate is not None or at or options != TableOptions():
         names = tuple(dict.fromkeys(name for found in developments for name in found.variables))
-        loaded = open_table(on, options, names)
+        on_rate, others = rate_conditions(options.where, rate or "0")
+        loaded = open_table(on, replace(options, where=others), names)
     with show_progress() as progress:
         checker = Checker(seed, Deadline(time_limit), progress)
         if loaded is None:
             result = checker.prove(developments)
         else:
-            result = checker.replay(developments, loaded.table, loaded.name, rate, _values(at))
+            result = checker.replay(
+                developments, loaded.table, loaded.name, rate, _values(at), on_rate
+            )
 
     if certificate is not None and result.passed:
         from exactfair.certificates.check import certificate as certificate_of

@@ -31,6 +31,7 @@ def command(
     options: TableOptions,
 ) -> int:
     """Give the exact value of an EXPRESSION on the table or family in FILE."""
+    from exactfair.distributions import Distribution
     from exactfair.evaluation import as_value
     from exactfair.language.parser import parse_expression
     from exactfair.language.walk import variables_of
@@ -48,4 +49,6 @@ def command(
         if loaded:
             click.echo(loaded.summary)
         click.echo(value_lines(plain(expression.strip()), value, digits))
+        if loaded and not isinstance(loaded.table, Distribution):
+            click.echo(f"for {loaded.table.region}")
     return DONE

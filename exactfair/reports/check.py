@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from exactfair.checking.check import BERKELEY
 from exactfair.checking.results import CheckResult, Comparison, Measurement, StepResult
 from exactfair.numbers import Value
 from exactfair.reports.counterexamples import counterexample_json, counterexample_text
@@ -98,9 +99,13 @@ def _claim(step: StepResult) -> str:
     return step.statement + (f"  if {' and '.join(step.hypotheses)}" if step.hypotheses else "")
 
 
-def _entry(step: StepResult) -> str:
-    heading = f"  {step.verdict:8} {step.id}" + (f": {step.title}" if step.title else "")
-    return f"{heading}\n{_wrapped(_claim(step), ' ' * 11, ' ' * 13)}"
+def _entries(blocks: Sequence[StepResult]) -> list[str]:
+    width = max(len(block.id) for block in blocks)
+    starts = [f"  {block.verdict:8} {block.id:{width}}  " for block in blocks]
+    return [
+        _wrapped(block.title or _claim(block), start, " " * len(start))
+        for block, start in zip(blocks, starts, strict=True)
+    ]
 
 
 def _overview(result: CheckResult) -> Iterator[str]:
@@ -118,10 +123,8 @@ def _main_entries(
 ) -> Iterator[str]:
     """Yield the blocks that have a title, or all of them if none has."""
     main = [block for block in blocks if block.title] or blocks
-    for block in main:
-        yield _entry(block)
-        if corrected_in and (fixed := corrected_in.correction(block)):
-            yield _entry(fixed)
+    pairs = ((block, corrected_in and corrected_in.correction(block)) for block in main)
+    yield from _entries([block for pair in pairs for block in pair if block])
     if len(main) < len(blocks):
         yield f"  and {_count(len(blocks) - len(main), others)}, which --steps lists"
 
@@ -209,12 +212,22 @@ def conclusion(result: CheckResult) -> str:
         if tally := _tally(step for step in result.steps if step.subject.kind in kinds):
             lines.append(f"{heading}: {tally}.")
     if result.table is None:
-        lines.append(f"Replayed exactly on {_count(len(result.runs), 'table')}.")
+        lines.append(_wrapped(f"Replayed exactly on {_tables(result)}.", "", "  "))
     if any(step.verdict is Verdict.SAMPLED and step.proved_in_general for step in result.steps):
         lines.append("A sampled step is about every Y; its general proof covers those not tried.")
+    if result.table is not None and any(step.verdict is Verdict.SAMPLED for step in result.steps):
+        lines.append("The figure shown for a sup is the most that any Y tried reaches.")
     lines.append(f"Lemmas assumed: {', '.join(result.axioms) or 'none'}.")
     lines.append(_wrapped(f"Verdict: {result.verdict}. {_meaning(result)}", "", "  "))
     return "\n".join(lines)
+
+
+def _tables(result: CheckResult) -> str:
+    names = [run.name for run in result.runs]
+    if not any(name.startswith(BERKELEY) for name in names):
+        return _count(len(names), "table")
+    others = sum(not name.startswith(BERKELEY) for name in names)
+    return BERKELEY + (f", and on {_count(others, 'other table')}" if others else "")
 
 
 def _meaning(result: CheckResult) -> str:
