@@ -203,15 +203,18 @@ def _interval(lower: Value, upper: Value) -> str:
 def _optimum(result: Audit, best: Comparison) -> str:
     least, most = best.shortfall
     if most < 0:
-        distance = f"Y has more utility than any of them, by {_interval(-most, -least)} bits."
+        distance = (
+            f"Y has more utility than any of them: the excess is {_interval(-most, -least)} bits."
+        )
     elif least < 0:
         distance = f"The optimum less the utility of Y is {_interval(least, most)} bits."
     else:
-        distance = f"Y falls short of that by {_interval(least, most)} bits."
+        distance = f"The shortfall of Y is {_interval(least, most)} bits."
     rate = "this rate" if result.rate_limit is None else "the given rate"
+    criterion = FAIRNESS_NAMES[result.fair]
     return (
-        f"Of the mechanisms that see {', '.join(best.sees)} and keep {FAIRNESS_NAMES[result.fair]} at "
-        f"{rate},\n  the best has a utility of {_interval(best.lower, best.upper)} bits.\n"
+        f"Of the mechanisms that see {', '.join(best.sees)} and keep {criterion} at {rate},\n"
+        f"  the best has a utility that is {_interval(best.lower, best.upper)} bits.\n"
         f"  {distance}"
     )
 

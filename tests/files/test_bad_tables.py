@@ -36,6 +36,8 @@ REFUSED = [
     ("S,Y,count\na,1,NaN\n", {}, "line 2: the weight 'NaN'"),
     ("S,Y,count\na,1,5\nb,1,about 12\n", {}, "line 3: the weight 'about 12'"),
     ("S,Y,count\na,1,5\nb,1,twelve\n", {}, "line 3: the weight 'twelve'"),
+    ("S,Y,count\na,1,30-20\n", {"normalise": True}, "line 2: the weight '30-20' in column"),
+    ("S,Y,count\na,1,<5\n", {}, "give --na '<5' --missing drop"),
     ("S,Y,count\na,1,\n", {}, "line 2: the weight in column 'count' is empty"),
     ("S,Y,count\na,1,1/0\n", {}, "line 2: 1/0 divides by zero"),
     ("S,Y,p\na,1,0.333\nb,1,0.666\n", {}, "sum to 0.999, not 1"),

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from exactfair import limits
 from exactfair.distributions.labels import Outcome
-from exactfair.distributions.weights import WEIGHT_COLUMNS
+from exactfair.distributions.weights import PROBABILITY_COLUMNS, WEIGHT_COLUMNS
 from exactfair.errors import InputError, LimitError, Place
 from exactfair.files.options import TableOptions
 from exactfair.files.reading.header import column_index, folded
@@ -69,6 +69,9 @@ class WeightReader:
     def __init__(self, name: str, part: Part, options: TableOptions) -> None:
         self.name = name
         self.numerals = Numerals(part.separator, options.decimal)
+        # Among plain counts, 10-20 or 2024-01-05 is a slip and not a subtraction.
+        formulas = folded(name) in PROBABILITY_COLUMNS or options.where or options.set
+        self._in_formula = str.isalnum if formulas else str.isalpha
         self._drop = options.missing == "drop"
         self.na = set(map(clean, options.na)) | {""}
 
@@ -101,7 +104,11 @@ class WeightReader:
             )
         number = self.numerals.read(text)
         if number is None:
-            if text.lower() in _NOT_NUMBERS or not any(c.isalnum() for c in text) or text[0] == "#":
+            if (
+                text.lower() in _NOT_NUMBERS
+                or not any(map(self._in_formula, text))
+                or text[0] == "#"
+            ):
                 raise InputError(
                     f"the weight {quoted(text)} in column {quoted(self.name)} is not a number; "
                     f"to leave such rows out, give --na {quoted(text)} --missing drop"
