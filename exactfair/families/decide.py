@@ -93,6 +93,11 @@ class _Search:
             for point in probes.suspects(self.claim, task.cell, self.deadline):
                 if refutation := self._refutation(point):
                     return refutation
+        for task in self._widest():
+            moving = task.cell.coordinates_of(names)
+            point = probes.descent(self.claim, task.cell, moving, self.deadline)
+            if refutation := self._refutation(point):
+                return refutation
         for _ in range(MAX_REGION_CELLS):
             if not self.queue or self.deadline.passed:
                 break
@@ -100,16 +105,23 @@ class _Search:
                 return refutation
         return self._conclusion()
 
+    def _widest(self) -> list[_Task]:
+        """Return the tasks of the highest dimension, unless they are lines."""
+        sizes = [len(t.cell.coordinates_of(self.claim.value.parameters)) for t in self.queue]
+        return [t for t, size in zip(self.queue, sizes, strict=True) if size == max(2, *sizes)]
+
     def _conclusion(self) -> Decision:
         if self.false_on is not None:
-            return Decision(Verdict.REFUTED, ENCLOSURE, where=cells_text([self.false_on]))
+            return Decision(
+                Verdict.REFUTED, ENCLOSURE, where=cells_text([self.false_on], self.region)
+            )
         limit = "time limit" if self.deadline.passed else f"limit of {MAX_REGION_CELLS:,} cells"
         left = self.left + [(task, f"the {limit} was reached") for task in self.queue]
         left = [entry for entry in left if not entry[0].is_probe]
         if not left:
             return Decision(Verdict.HOLDS, IDENTITY if self.only_identities else ENCLOSURE)
         tasks = sorted((task for task, _ in left), key=lambda task: task.position)
-        where = cells_text([task.cell for task in tasks])
+        where = cells_text([task.cell for task in tasks], self.region)
         return Decision(Verdict.UNDECIDED, where=where, reason=f"{left[0][1]}; left: {where}")
 
     def _refutation(self, point: Mapping[str, Value] | None) -> Decision | None:

@@ -24,7 +24,7 @@ def point_text(point: Mapping[str, Value]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
 
 
-def cells_text(cells: Sequence[Cell]) -> str:
+def cells_text(cells: Sequence[Cell], region: Region) -> str:
     """Name cells: on a line exactly, if they are in order, and elsewhere by a box around them."""
     names = sorted(cells[0].chart)
     if len(names) == 1:
@@ -34,8 +34,17 @@ def cells_text(cells: Sequence[Cell]) -> str:
             return f"{stretches[0]}{zero}"
         if len(stretches) <= _MOST_LISTED_STRETCHES:
             return " or ".join(map(str, stretches))
-    spans = (Span.hull(span_of(cell.chart[n], cell.box.ends) for cell in cells) for n in names)
-    return "part of " + ", ".join(map(_span_text, names, spans))
+    texts = []
+    for name in names:
+        spans = [_hull(cells, name)]
+        if name in region.parameters:
+            spans.append(_hull([piece.cell for piece in region.pieces], name))
+        texts.append(_span_text(name, Span(max(s.low for s in spans), min(s.high for s in spans))))
+    return "part of " + ", ".join(texts)
+
+
+def _hull(cells: Sequence[Cell], name: str) -> Span:
+    return Span.hull(span_of(cell.chart[name], cell.box.ends) for cell in cells)
 
 
 def _span_text(name: str, span: Span) -> str:

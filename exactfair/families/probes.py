@@ -31,6 +31,7 @@ _PLAIN_SHARES = [fmpq(n, d) for d in (3, 4, 5, 10) for n in range(1, d)]
 _EXTREME_SHARES = [share for n in (2, 4, 10) for share in (fmpq(1, 10**n), 1 - fmpq(1, 10**n))]
 _TINY = fmpq(1, 2**200)
 _TURNS_BEFORE_A_FAN = 4
+_DESCENT_ROUNDS = 50
 
 
 def is_suspect(claim: Condition, cell: Cell, coordinates: Mapping[str, fmpq | arb]) -> bool:
@@ -60,6 +61,35 @@ def suspects(
             yield _fixed(cell, moved).sample()
 
 
+def descent(
+    claim: Condition, cell: Cell, names: Sequence[str], deadline: Deadline
+) -> Mapping[str, Value] | None:
+    """Return a point at which an inequality seems false, if a compass search comes upon one."""
+    direction = claim.allows(1) - claim.allows(-1)
+    shares, step = dict.fromkeys(names, fmpq(1, 2)), fmpq(1, 4)
+
+    def place(shares: Mapping[str, fmpq]) -> dict[str, fmpq]:
+        return {name: _inside(cell.box.domains[name], shares[name]) for name in names}
+
+    def slack(shares: Mapping[str, fmpq]) -> arb:
+        return _ball(claim, cell, cell.box.centre | place(shares)) * direction
+
+    best = slack(shares)
+    for _ in range(_DESCENT_ROUNDS if direction else 0):
+        if best < 0:
+            return _fixed(cell, place(shares)).sample()
+        if deadline.passed:
+            break
+        start = best
+        for name, change in product(names, (step, -step)):
+            moved = {**shares, name: shares[name] + change}
+            if 0 < moved[name] < 1 and (found := slack(moved)) < best:
+                shares, best = moved, found
+        if best is start:
+            step /= 2
+    return None
+
+
 def lines(cell: Cell, names: Sequence[str]) -> Iterator[Cell]:
     """Yield a line of the cell along each of these coordinates."""
     generator = Random(0)
@@ -82,9 +112,7 @@ def _inside(domain: Domain, share: fmpq) -> fmpq:
     """Return a point that is about this share of the way through an open interval."""
     if isinstance(domain, Interval):
         low, high = domain.inner_bounds()
-        place = low + (high - low) * share
-        margin = 0 if exact_ends(domain) else (high - low) * min(share, 1 - share) / 8
-        return simplest_between(place - margin, place + margin)
+        return low + (high - low) * share
     assert isinstance(domain, Ray)
     if domain.low is not None:
         return domain.low + share / (1 - share)

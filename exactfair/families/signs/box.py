@@ -190,7 +190,10 @@ class Box:
             try:
                 return attempt()
             except Cut as wanted:
-                cut = cut or wanted
+                # Faces at irrational places make all that follows harder than halving would.
+                domains = (domain for part in wanted.parts for domain in part.domains.values())
+                if not any(isinstance(domain, Point) for domain in domains):
+                    cut = cut or wanted
             except UndecidedError as error:
                 failure = error
         if (curve := zero_curve(function, self, deadline)) is not None:

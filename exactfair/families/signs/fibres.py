@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from exactfair.families.signs.box import Box
 
 _MOST_DERIVATIVES = 12
+_MOST_TERMS = 1_500
 _MOST_CURVE_TERMS = 6
 
 
@@ -77,8 +78,8 @@ class Fibres:
         chain, count = [Ratio(function)], 0
         while True:
             top = chain[-1].top
-            check_effort(self._deadline, len(top))
-            if len(chain) > _MOST_DERIVATIVES or not top:
+            check_effort(self._deadline)
+            if len(chain) > _MOST_DERIVATIVES or not 0 < len(top) <= _MOST_TERMS:
                 raise UndecidedError("the derivatives do not become simpler")
             factors = [(f, power) for f, power in top.factors[1] if not self._has_no_zero(f)]
             if not factors:
