@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from exactfair.display import Displayed
 from exactfair.errors import Place
 from exactfair.verdict import Verdict
 
@@ -178,7 +179,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Displayed):
     """Everything that `check` found. `result["eq14"]` is the step or block with that id."""
 
     verdict: Verdict

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from exactfair.cli.common import (
+    NEGATIVE,
     check_outputs,
     emit_json,
     exit_status,
@@ -80,7 +81,7 @@ def command(
 ) -> int:
     """Work through Theorem 1 on the table or family in FILE, with every number checked."""
     from exactfair.fairness.example import example
-    from exactfair.fairness.example_search import find_example
+    from exactfair.fairness.example_search import NoSuchTableError, find_example
     from exactfair.reports.documents.document import Document, format_of
     from exactfair.reports.documents.example import example_page
     from exactfair.reports.documents.numerals import Numerals
@@ -94,10 +95,19 @@ def command(
         raise InputError("this makes its own table, so it takes no other", Place("--find"))
     point = _point(at)
     loaded = open_table(file, options, ("S", "X", "T")) if find is None else None
+    source: Any = loaded and loaded.table
+    if find is not None:
+        try:
+            with show_progress() as progress:
+                source = find_example(
+                    find, given, rate=rate, time_limit=time_limit, progress=progress
+                )
+        except NoSuchTableError:
+            if as_json:
+                emit_json({"verdict": "refuted"})
+            click.echo("No table has this property: its opposite is proved.", err=True)
+            return NEGATIVE
     with show_progress() as progress:
-        source: Any = loaded and loaded.table
-        if find is not None:
-            source = find_example(find, given, rate=rate, time_limit=time_limit, progress=progress)
         worked = example(
             source,
             rate if loaded else None,

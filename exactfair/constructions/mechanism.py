@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from exactfair.display import Displayed
 from exactfair.distributions import Channel, Distribution
 from exactfair.distributions.labels import Outcome, projection
 from exactfair.errors import InputError
@@ -11,7 +12,7 @@ OUTPUT = "Y"
 
 
 @dataclass(frozen=True)
-class Mechanism:
+class Mechanism(Displayed):
     """Stages that are drawn in turn, each from the table's variables and earlier stages' outputs.
 
     Y is the variable named in `output`, or the tuple of those named if there are several.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from exactfair.display import Displayed
 from exactfair.distributions.labels import Names, Outcome, as_names, label_text
 from exactfair.distributions.weights import as_outcome, collect_weights, whole_weights
 from exactfair.errors import InputError
@@ -13,7 +14,7 @@ Row = Mapping[Outcome, int]
 """Positive weights in lowest terms. A probability is a weight over the row's sum."""
 
 
-class Channel:
+class Channel(Displayed):
     """The law of `outputs` given `inputs`. Each row is rescaled to sum to 1.
 
     >>> flip = Channel("X", "Y", {0: {0: 3, 1: 1}, 1: {0: "1/4", 1: "3/4"}})

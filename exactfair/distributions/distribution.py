@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
+from exactfair.display import Displayed
 from exactfair.distributions.channel import Channel
+from exactfair.distributions.dit_tables import dit_cells, dit_distribution
 from exactfair.distributions.frames import array_cells, frame_cells
 from exactfair.distributions.labels import Label, Names, Outcome, as_names, label_text, projection
 from exactfair.distributions.source import EntropySource
@@ -19,7 +21,7 @@ from exactfair.numbers import Value
 from exactfair.numbers.rational import fraction_text
 
 
-class Distribution(EntropySource):
+class Distribution(EntropySource, Displayed):
     """The joint law of named finite variables, held as integer `weights` over their `total`.
 
     A weight is an integer, a `Fraction`, a decimal or fraction as text, a SymPy rational, or a
@@ -95,6 +97,21 @@ class Distribution(EntropySource):
         """
         names, weights = frame_cells(frame, variables, weight, normalise)
         return cls(names, weights, normalise=True)
+
+    @classmethod
+    def from_dit(
+        cls, distribution: Any, variables: Sequence[str] | None = None, *, normalise: bool = False
+    ) -> Distribution:
+        """Return the table of a `dit` distribution, under its own names unless others are given.
+
+        Its floats are read as the simple fractions that they round, such as 1/3, if those sum to
+        exactly 1, and otherwise as decimals.
+        """
+        return cls(*dit_cells(distribution, variables), normalise=normalise)
+
+    def to_dit(self) -> Any:
+        """Return the table as a `dit` distribution, whose probabilities are floats."""
+        return dit_distribution(self.variables, self.probabilities())
 
     @property
     def variables(self) -> tuple[str, ...]:

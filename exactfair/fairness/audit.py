@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from exactfair.constructions.mechanism import Mechanism
+from exactfair.display import Displayed
 from exactfair.distributions import Distribution, label_text
 from exactfair.distributions.labels import Label
 from exactfair.errors import InputError, LimitError, Place
@@ -39,7 +40,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, repr=False)
-class Audit:
+class Audit(Displayed):
     """What is true of Y on one table. It says nothing of the population behind the table."""
 
     table: Distribution

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from exactfair.checking.parameters import Given
 from exactfair.checking.replay.protocols import ExactJudge
 from exactfair.checking.results import Comparison
+from exactfair.display import Displayed
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, Place, UndecidedError
 from exactfair.evaluation import as_value, evaluate_expression
@@ -24,7 +25,7 @@ LOWER_BOUNDS = ("L1", "L2", "L3", "L1prime", "Lc")
 
 
 @dataclass(frozen=True)
-class Bounds:
+class Bounds(Displayed):
     """The bounds at one rate, in bits. One is `None` where the rate is outside its range.
 
     Problem 1 is g(r), the most I(Y;T) with I(Y;S) = 0 and I(X;Y) <= r.

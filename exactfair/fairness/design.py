@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, overload
 from exactfair.checking.parameters import Given
 from exactfair.constructions.mechanism import Mechanism
 from exactfair.constructions.staged import StagedTable
+from exactfair.display import Displayed
 from exactfair.distributions import Distribution
 from exactfair.distributions.labels import Names
 from exactfair.errors import InputError, LimitError, Place, UndecidedError
@@ -33,7 +34,7 @@ _COIN_DIGITS = (6, 30)
 
 
 @dataclass(frozen=True)
-class Design:
+class Design(Displayed):
     """A mechanism with `leakage` = I(Y;S) = 0, `rate` <= `budget` and `utility` >= `promised`.
 
     In Problem 1 the utility is I(Y;T) and the rate is I(X;Y). In Problem 2 they are I(Y;T|S) and

@@ -1,16 +1,16 @@
 """The part of a worked example that is about a whole family: closed forms, and one member."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, permutations
 from typing import Any
 
 from exactfair.distributions import Distribution
-from exactfair.errors import InputError, Place, UndecidedError
-from exactfair.evaluation import as_value
+from exactfair.errors import InputError, Place
+from exactfair.evaluation import as_value, evaluate_expression
 from exactfair.fairness.formulas import RATE, formula
+from exactfair.families.closed_forms import tidy
 from exactfair.families.family import Family
 from exactfair.families.statements import evaluate_on
 from exactfair.numbers import Value
@@ -28,7 +28,7 @@ class FamilyForms:
     rate: Value
     entropies: Mapping[str, Value]
     bounds: Mapping[str, Value]
-    """Each is a bound only where the rate is in its range."""
+    """Each is a bound only where the rate is in its range. L3 has the parameter `alpha`."""
     point: Mapping[str, Value]
     member: Distribution
 
@@ -42,11 +42,12 @@ def family_forms(
 ) -> FamilyForms:
     """Return these entropies and bounds in closed form, and the member that agrees with `at`."""
     point = _point(family, {name: as_value(given, None, "--at") for name, given in at.items()})
-    forms = {}
-    for name in bounds:
-        # A logarithm in L3 has no value at some rates beyond its range.
-        with suppress(InputError, UndecidedError):
-            forms[name] = evaluate_on(formula(name).expression, family, {RATE: rate})
+    # Left as a symbol, alpha keeps L3 short. Its logarithm has a value at every rate in its range.
+    scalars = {RATE: rate, "alpha": Value.parameter("alpha")}
+    forms = {
+        name: tidy(evaluate_expression(formula(name).written, family, scalars), family.region)
+        for name in bounds
+    }
     return FamilyForms(
         family,
         rate,

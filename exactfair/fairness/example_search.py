@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import takewhile
 
 from exactfair.checking.replay.protocols import SIGNS
 from exactfair.checking.results import Comparison
@@ -14,21 +15,27 @@ from exactfair.evaluation import DomainError, evaluate_expression
 from exactfair.fairness.formulas import RATE, ROLES, formula, paper_scope
 from exactfair.language import syntax
 from exactfair.language.expansion import substitute
-from exactfair.language.parser import parse_expression, parse_given
+from exactfair.language.parser import parse_expression, parse_given, parse_statement
 from exactfair.language.printer import to_text
 from exactfair.language.walk import scalars_of, variables_of, walk
 from exactfair.numbers import Value
 from exactfair.numbers.rational import to_fraction
 from exactfair.progress import Deadline, Progress, silent
-from exactfair.search.examples import example_tables
+from exactfair.search.examples import candidates
+from exactfair.search.examples_screen import estimate, screen
+from exactfair.verdict import Verdict
 
 DEFAULT_RATE = "H(X|S)/2"
 
 _RATES = (DEFAULT_RATE, "H(X|S)", "0", "H(X|S)/8", "H(X|S)/32", "1/2", "H(X)")
 _BOUNDS_WITH_A_RANGE = {"L1": "L1", "L3": "L3", "alpha": "alpha", "L1'": "L1prime"}
 _ALIASES = {"L1prime": syntax.Name("L1'")}
-_PATIENCE = 1_500
-"""How many more tables are tried after a degenerate one has been found."""
+_OPPOSITES: Mapping[str, syntax.Operator] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_NOT_DEGENERATE = "min(H(S), H(T), H(X|S)) >= 1/1000"
+
+
+class NoSuchTableError(InputError):
+    """A property that no finite distribution has."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,8 @@ def find_example(
 
     They may name the rate `r` and the bounds of the paper, each of which brings its range of rates
     with it. A few rates are tried unless `rate` is given. A table in which a variable is constant
-    or S fixes X is the last resort. If none is found, `UndecidedError` is raised.
+    or S fixes X is the last resort. If none is found, the error is `NoSuchTableError` where
+    the prover shows that there is none, and otherwise `UndecidedError`.
 
     >>> found = find_example("L1 > 0", given="H(S|T) = 0")
     >>> found.table.determines("T", "S"), found.properties[0].comparisons[0].left > 0
@@ -77,8 +85,14 @@ def find_example(
         for hypothesis in formula(bound).hypotheses
     ]
     expanded = [_expanded(relation) for relation in asked]
-    search = _Search([*expanded, *ranges], _rates(rate, expanded))
-    table, written_rate, value = search.run(Deadline(time_limit), progress)
+    rates = _rates(rate, expanded)
+    relations = [*expanded, *ranges]
+    try:
+        table, written_rate, value = _search(relations, rates, Deadline(time_limit), progress)
+    except UndecidedError:
+        if _is_impossible(relations, time_limit):
+            raise NoSuchTableError("no table has this property: its opposite is proved") from None
+        raise
     properties = (
         Property(written, tuple(_comparisons(relation, table, {RATE: value})))
         for written, relation in zip(asked, expanded, strict=True)
@@ -127,7 +141,8 @@ def _rates(
         for side, other in ((left, right), (right, left))
         if side == syntax.Name(RATE) and not scalars_of(other)
     )
-    rates = {text: parse_expression(text) for text in _RATES}
+    depends_on_rate = any(map(scalars_of, relations))
+    rates = {text: parse_expression(text) for text in (_RATES if depends_on_rate else _RATES[:1])}
     for side in compared:
         rates |= {to_text(side): side, (more := f"{to_text(side)} + 1"): parse_expression(more)}
     return rates
@@ -141,54 +156,67 @@ def _comparisons(
         yield Comparison(sides[0], operator, sides[1])
 
 
-class _Search:
-    def __init__(
-        self, relations: Sequence[syntax.Relation], rates: Mapping[str, syntax.Expression]
-    ) -> None:
-        self._of_table = [relation for relation in relations if not scalars_of(relation)]
-        self._of_rate = [relation for relation in relations if scalars_of(relation)]
-        self._rates = rates
-
-    def run(self, deadline: Deadline, progress: Progress) -> tuple[Distribution, str, Value]:
-        fallback, found_at, tried = None, 0, 0
-        for tried, table in enumerate(example_tables(ROLES), start=1):
-            if deadline.passed or (fallback and tried > found_at + _PATIENCE):
+def _search(
+    relations: Sequence[syntax.Relation],
+    rates: Mapping[str, syntax.Expression],
+    deadline: Deadline,
+    progress: Progress,
+) -> tuple[Distribution, str, Value]:
+    """Return the first table that is not degenerate, or else the first of all, with its rate."""
+    seems_true, is_lively = screen(relations), screen(parse_given(_NOT_DEGENERATE))
+    estimates = {text: estimate(tree) for text, tree in rates.items()}
+    fallback, tried = None, 0
+    for candidate in takewhile(lambda _: not deadline.passed, candidates(ROLES)):
+        tried += 1
+        progress(f"Trying table {tried:,}")
+        lively = is_lively(candidate.entropies, 0)
+        if fallback and not lively:
+            continue
+        for text, rough in estimates.items():
+            if seems_true(candidate.entropies, rough(candidate.entropies, 0)):
+                table = candidate.table()
+                if (value := _rate_if_true(relations, table, rates[text])) is None:
+                    continue
+                if lively:
+                    return table, text, value
+                fallback = table, text, value
                 break
-            progress(f"Trying table {tried:,}")
-            degenerate = table.determines("S", "X") or any(
-                len(table.alphabet(v)) < 2 for v in ROLES
-            )
-            if not (degenerate and fallback) and (rate := self._rate_for(table)):
-                if not degenerate:
-                    return table, *rate
-                fallback, found_at = (table, *rate), tried
-        if fallback:
-            return fallback
-        stopped = " in the time allowed" * deadline.passed
-        raise UndecidedError(
-            f"none of the {tried:,} small tables tried{stopped} has this property; "
-            "`exactfair prove` may show that no table has"
-        )
-
-    def _rate_for(self, table: Distribution) -> tuple[str, Value] | None:
-        if not _all_true(self._of_table, table, {}):
-            return None
-        for text, tree in self._rates.items():
-            with suppress(DomainError, UndecidedError):
-                value = evaluate_expression(tree, table)
-                if value >= 0 and _all_true(self._of_rate, table, {RATE: value}):
-                    return text, value
-        return None
+    if fallback:
+        return fallback
+    raise UndecidedError(
+        f"none of the {tried:,} small tables tried{' in the time allowed' * deadline.passed} has "
+        "this property, and it was not shown to be impossible"
+    )
 
 
-def _all_true(
-    relations: Sequence[syntax.Relation], table: Distribution, scalars: Mapping[str, Value]
-) -> bool:
+def _is_impossible(relations: Sequence[syntax.Relation], time_limit: float | None) -> bool:
+    """Return whether the opposite of the first inequality follows from all the other relations."""
+    from exactfair.checking.prove.deciding import decide
+    from exactfair.checking.prove.statement import Statement, singly
+
+    singles = [single for relation in relations for single in singly(relation)]
+    first = next((single for single in singles if single.operators != ("=",)), None)
+    if first is None:
+        return False
+    opposite = syntax.Relation(first.sides, (_OPPOSITES[first.operators[0]],))
+    others = (*(single for single in singles if single is not first), parse_statement("r >= 0"))
     try:
-        return all(
+        return decide(Statement(opposite, others), None, time_limit).verdict is Verdict.PROVED
+    except (InputError, UndecidedError):
+        return False
+
+
+def _rate_if_true(
+    relations: Sequence[syntax.Relation], table: Distribution, rate: syntax.Expression
+) -> Value | None:
+    """Return the value of the rate, if at that rate every relation is exactly true."""
+    # What has no value, or no known sign, is not shown to be true.
+    with suppress(DomainError, UndecidedError):
+        value = evaluate_expression(rate, table)
+        if value >= 0 and all(
             (comparison.left - comparison.right).sign() in SIGNS[comparison.relation]
             for relation in relations
-            for comparison in _comparisons(relation, table, scalars)
-        )
-    except (DomainError, UndecidedError):
-        return False  # What has no value, or no known sign, is not shown to be true.
+            for comparison in _comparisons(relation, table, {RATE: value})
+        ):
+            return value
+    return None

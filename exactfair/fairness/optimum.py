@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
 from exactfair.constructions.mechanism import OUTPUT, Mechanism
+from exactfair.display import Displayed
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, Place
 from exactfair.evaluation import as_value
@@ -37,7 +38,7 @@ _UNBOUNDED = ("inf", "+inf", "infinity", "∞", r"\infty")
 
 
 @dataclass(frozen=True)
-class Optimum:
+class Optimum(Displayed):
     """`lower` <= g(`rate`) <= `upper`. Both ends are established, however the search ended."""
 
     lower: Value

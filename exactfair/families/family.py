@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
+from exactfair.display import Displayed
 from exactfair.distributions import Distribution, EntropySource
 from exactfair.distributions.labels import Names, Outcome, as_names, projection
 from exactfair.distributions.weights import whole_weights
@@ -20,7 +21,7 @@ from exactfair.numbers import Value
 from exactfair.numbers.rational import to_fraction
 
 
-class Family(EntropySource):
+class Family(EntropySource, Displayed):
     """The joint law of named variables for each point of a `region` of parameters.
 
     A weight is a number, a `Value`, a SymPy expression or text such as `"p*(1-q)/2"`. The weights

@@ -8,6 +8,7 @@ from typing import Any
 
 from exactfair import limits
 from exactfair.constructions.mechanism import Mechanism
+from exactfair.display import Displayed
 from exactfair.distributions import Channel, Distribution, label_text
 from exactfair.distributions.labels import Label, Outcome
 from exactfair.errors import InputError, LimitError
@@ -22,7 +23,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class StoredMechanism:
+class StoredMechanism(Displayed):
     """A mechanism whose labels are text, and how records are to be read for it."""
 
     mechanism: Mechanism

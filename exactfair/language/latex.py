@@ -24,7 +24,7 @@ _ESCAPES = str.maketrans(
 )
 _NAME = re.compile(
     rf"(?P<stem>[^\W\d_]+)(?:_(?P<accent>{'|'.join(ACCENTS)})(?![^\W_]))?"
-    r"(?:_(?P<below>[A-Za-z0-9]+)|(?P<number>[0-9]+))?(?:\^(?P<above>[A-Za-z0-9*]))?(?P<primes>'*)"
+    r"(?P<below>[0-9]*(?:_[A-Za-z0-9]+)*)(?:\^(?P<above>[A-Za-z0-9*]))?(?P<primes>'*)"
 )
 
 
@@ -49,9 +49,9 @@ def name_latex(name: str) -> str:
         return rf"\text{{{escape(name)}}}"
     if parts["accent"]:
         stem = rf"\{ACCENTS[parts['accent']]}{{{stem}}}"
-    if below := parts["below"] or parts["number"]:
-        index = _letters(below, r"\mathrm") if below.isalpha() else below
-        stem += f"_{{{index}}}"
+    if below := [index for index in parts["below"].split("_") if index]:
+        indices = (_letters(index, r"\mathrm") if index.isalpha() else index for index in below)
+        stem += f"_{{{','.join(map(str, indices))}}}"
     return stem + parts["primes"] + (f"^{{{parts['above']}}}" if parts["above"] else "")
 
 

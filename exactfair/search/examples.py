@@ -1,107 +1,133 @@
 """Tables of three variables that are fit to print, the simplest first.
 
-The caller's test decides, exactly, whether a table has the property that is sought.
+Floats pick out those that seem to have a property. The caller decides, exactly, whether they do.
 """
 
 import math
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 
 from exactfair.distributions import Distribution
-from exactfair.distributions.labels import projection
+from exactfair.distributions.labels import Outcome, projection
 from exactfair.search.counterexamples import tabulate
 
-_Records = tuple[tuple[int, ...], ...]
+_Weights = Mapping[Outcome, int]
+_Subset = tuple[int, ...]
 
 _SUBSETS = [subset for size in (1, 2, 3) for subset in combinations(range(3), size)]
-_FEW_RECORDS, _MOST_RECORDS = 5, 7
+_PICKS = [projection(subset) for subset in _SUBSETS]
+_FEW_RECORDS, _MOST_RECORDS = 5, 6
 _MOST_LABELS = 4
-_PART_SIZES = (2, 17, 32, 64)
-"""Seventeen is the least size with more than 4 bits, which the strong lemma costs."""
-_MOST_CELLS = 1_100
+_PART_SIZES = (2, 17, 32, 64, 128)
+"""Seventeen is the least size with more than the 4 bits that the strong lemma costs."""
+_MOST_CELLS = 2_500
 _CHAINS = 1_500
 _COIN_WEIGHTS = (0, 3, 4, 6, 8, 9, 12)
 """Out of 12."""
+_DIGITS = 11
 
 
-def example_tables(variables: Sequence[str]) -> Iterator[Distribution]:
+@dataclass(frozen=True)
+class Candidate:
+    """The joint entropies of a table, roughly, and a way to make the table."""
+
+    entropies: Mapping[frozenset[str], float]
+    table: Callable[[], Distribution]
+
+
+def candidates(variables: Sequence[str]) -> Iterator[Candidate]:
     """Yield a fixed list of tables, leaving out any with the entropies of an earlier one.
 
-    >>> [table.total for table, _ in zip(example_tables("SXT"), range(10))]
+    >>> [each.table().total for each, _ in zip(candidates("SXT"), range(10))]
     [1, 2, 2, 2, 2, 2, 2, 2, 3, 3]
     """
+    subsets = [frozenset(variables[at] for at in subset) for subset in _SUBSETS]
     seen = set()
-    for table in _candidates(variables):
-        if (shape := _shape(table)) not in seen:
-            seen.add(shape)
-            yield table
+    for entropies, weights in _listed():
+        if entropies not in seen:
+            seen.add(entropies)
+            yield Candidate(
+                dict(zip(subsets, entropies, strict=True)), partial(_table, variables, weights)
+            )
 
 
-def _candidates(variables: Sequence[str]) -> Iterator[Distribution]:
-    level: list[_Records] = [()]
-    for size in range(1, _MOST_RECORDS + 1):
-        if size == _FEW_RECORDS + 1:
-            yield from sorted(_chains(variables), key=lambda table: (table.total, len(table)))
-            yield from _products(variables)
-        longer: dict[object, _Records] = {}
-        for records in (grown for shorter in level for grown in _grown(shorter)):
-            table = tabulate(variables, ((record, 1) for record in records))
-            if longer.setdefault(_shape(table), records) is records:
-                yield table
+def _table(variables: Sequence[str], weights: Callable[[], _Weights]) -> Distribution:
+    return tabulate(variables, weights().items())
+
+
+def _listed() -> Iterator[tuple[tuple[float, ...], Callable[[], _Weights]]]:
+    level: list[Counter[Outcome]] = [Counter()]
+    for records in range(1, _MOST_RECORDS + 1):
+        if records == _FEW_RECORDS + 1:
+            chains = sorted(_chains(), key=lambda weights: (sum(weights.values()), len(weights)))
+            yield from ((_entropies(weights), weights.copy) for weights in chains)
+            yield from _products()
+        longer: dict[tuple[float, ...], Counter[Outcome]] = {}
+        for weights in (grown for shorter in level for grown in _grown(shorter)):
+            if longer.setdefault(entropies := _entropies(weights), weights) is weights:
+                yield entropies, weights.copy
         level = list(longer.values())
 
 
-def _shape(table: Distribution) -> tuple[tuple[int, ...], ...]:
-    """Return the sorted weights of each marginal, which fix every entropy."""
-
-    def weights(subset: Sequence[int]) -> tuple[int, ...]:
-        counts: Counter[object] = Counter()
-        for key, weight in zip(
-            map(projection(subset), table.weights), table.weights.values(), strict=True
-        ):
-            counts[key] += weight
-        return tuple(sorted(counts.values()))
-
-    return tuple(map(weights, _SUBSETS))
-
-
-def _grown(records: _Records) -> Iterator[_Records]:
-    """Yield the records with one more, in which each label is an old one or the next new one."""
-    used = (max((record[at] for record in records), default=-1) for at in range(3))
-    for record in product(*(range(min(last + 2, _MOST_LABELS)) for last in used)):
-        yield (*records, record)
+def _entropies(weights: _Weights) -> tuple[float, ...]:
+    total = sum(weights.values())
+    entropies = []
+    for pick in _PICKS:
+        counts: dict[Outcome, int] = {}
+        for outcome, weight in weights.items():
+            key = pick(outcome)
+            counts[key] = counts.get(key, 0) + weight
+        bits = sum([n * math.log2(total / n) for n in counts.values()]) / total
+        entropies.append(round(bits, _DIGITS))
+    return tuple(entropies)
 
 
-def _chains(variables: Sequence[str]) -> Iterator[Distribution]:
+def _grown(weights: Counter[Outcome]) -> Iterator[Counter[Outcome]]:
+    """Yield the table with one more record, in which each label is old or the next new one."""
+    sizes = (len({outcome[at] for outcome in weights}) for at in range(3))
+    for record in product(*(range(min(size + 1, _MOST_LABELS)) for size in sizes)):
+        grown = weights.copy()
+        grown[record] += 1
+        yield grown
+
+
+def _chains() -> Iterator[dict[Outcome, int]]:
     """Yield bits that each depend on some of the earlier ones, so that independences are exact."""
     chance = random.Random(0)
     for _ in range(_CHAINS):
         order = chance.sample(range(3), 3)
-        weights = dict.fromkeys(product((0, 1), repeat=3), 1)
+        weights: dict[Outcome, int] = dict.fromkeys(product((0, 1), repeat=3), 1)
         for depth, at in enumerate(order):
             parents = [earlier for earlier in order[:depth] if chance.random() < 0.6]
-            heads = {
-                key: chance.choice(_COIN_WEIGHTS) for key in product((0, 1), repeat=len(parents))
-            }
+            cases = product((0, 1), repeat=len(parents))
+            heads: dict[Outcome, int] = {case: chance.choice(_COIN_WEIGHTS) for case in cases}
             for outcome in weights:
                 coin = heads[tuple(outcome[parent] for parent in parents)]
                 weights[outcome] *= coin if outcome[at] else _COIN_WEIGHTS[-1] - coin
-        yield tabulate(variables, ((outcome, w) for outcome, w in weights.items() if w))
+        common = math.gcd(*weights.values())
+        yield {outcome: weight // common for outcome, weight in weights.items() if weight}
 
 
-def _products(variables: Sequence[str]) -> Iterator[Distribution]:
-    """Yield tables of up to three independent uniform parts, each seen by some of the variables."""
+def _products() -> Iterator[tuple[tuple[float, ...], Callable[[], _Weights]]]:
+    """Yield tables of a few independent uniform parts, each seen by some of the variables."""
     plans = (
         (math.prod(sizes), owners, sizes)
-        for parts in (1, 2, 3)
-        for owners in combinations(_SUBSETS, parts)
+        for parts in (1, 2, 3, 4)
         for sizes in product(_PART_SIZES, repeat=parts)
+        if math.prod(sizes) <= _MOST_CELLS
+        for owners in combinations(_SUBSETS, parts)
     )
-    for cells, owners, sizes in sorted(plans):
-        if cells > _MOST_CELLS:
-            return
-        seen_by = [projection([n for n, o in enumerate(owners) if at in o]) for at in range(3)]
-        draws = product(*map(range, sizes))
-        yield tabulate(variables, ((tuple(pick(draw) for pick in seen_by), 1) for draw in draws))
+    for _, owners, sizes in sorted(plans):
+        parts = list(zip(map(set, owners), sizes, strict=True))
+        values = (math.prod(n for seen, n in parts if seen & set(subset)) for subset in _SUBSETS)
+        yield tuple(round(math.log2(n), _DIGITS) for n in values), partial(_product, owners, sizes)
+
+
+def _product(owners: Sequence[_Subset], sizes: Sequence[int]) -> _Weights:
+    seen_by = [[n for n, own in enumerate(owners) if at in own] for at in range(3)]
+    draws = product(*map(range, sizes))
+    return {tuple(tuple(draw[n] for n in parts) for parts in seen_by): 1 for draw in draws}

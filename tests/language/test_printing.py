@@ -58,3 +58,8 @@ def test_latex_keeps_the_meaning(text, latex):
 
 def test_a_name_cannot_become_a_latex_command():
     assert name_latex(r"\input{x}$") == r"\text{\textbackslash{}input\{x\}\$}"
+
+
+def test_a_name_may_have_several_indices():
+    assert name_latex("L3_printed") == r"L_{3,\mathrm{printed}}"
+    assert name_latex("g_c_markov") == r"g_{c,\mathrm{markov}}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from exactfair.display import Displayed
 from exactfair.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Answer:
+class Answer(Displayed):
     """The verdict on one statement, with its grounds. It is true if `proved` or `holds`."""
 
     statement: Statement

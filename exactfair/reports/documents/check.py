@@ -9,7 +9,12 @@ from exactfair.checking.subjects import subject_of
 from exactfair.distributions import Distribution
 from exactfair.language import syntax
 from exactfair.reports.check import root_problems
-from exactfair.reports.documents.errata import counterexample_blocks, erratum_blocks, titled
+from exactfair.reports.documents.errata import (
+    counterexample_blocks,
+    erratum_blocks,
+    headline,
+    titled,
+)
 from exactfair.reports.documents.laws import family_law, joint_law
 from exactfair.reports.documents.model import Block, Heading, Items, Page, Paragraph, Table
 from exactfair.reports.documents.notation import count, definition, name, settings
@@ -156,7 +161,7 @@ class _Report:
         yield Heading("Results")
         rows = [
             [
-                (titled(theorem.title), " " * bool(theorem.title), Styled("muted", theorem.id)),
+                headline(theorem),
                 self._claim(theorem.subject),
                 ", ".join(theorem.axioms) or ("none" if theorem.proved_in_general else ""),
                 verdict_text(theorem.verdict),
@@ -164,9 +169,7 @@ class _Report:
             for theorem in main
         ]
         if others := len(self._result.theorems) - len(main):
-            yield Paragraph(
-                f"These are the main results; {count(others, 'other theorem')} go with them."
-            )
+            yield Paragraph(f"The table leaves out {count(others, 'supporting theorem')}.")
         yield Table(
             ["result", "statement", "lemmas", "verdict"], rows, "wwll", groups=range(len(rows))
         )
@@ -194,7 +197,9 @@ class _Report:
                 yield Paragraph((text, " This is ", verdict_text(fixed.verdict), "."))
         if notes:
             yield Heading("Notes, which are not checked")
-            yield Items([(titled(note.text), " ", Styled("muted", note.id)) for note in notes])
+            yield Items(
+                [(titled(note.text), " ", Styled("muted", f"[{note.id}]")) for note in notes]
+            )
 
     def definitions(self) -> Iterator[Block]:
         if lets := [item for item in self._items if isinstance(item, syntax.Let)]:
@@ -232,8 +237,7 @@ class _Report:
                 yield Heading(("For any ", name(item.variable)), 2)
                 yield self._steps_table(list(rows_of(item.steps, None)))
             elif isinstance(item, syntax.Theorem) and (step := self._steps.get(subject_of(item))):
-                title = (titled(step.title), " " * bool(step.title), Styled("muted", step.id))
-                yield Heading(title if step.title else step.id, 2)
+                yield Heading(headline(step), 2)
                 if step.verdict is Verdict.NOT_APPLICABLE:
                     yield Paragraph(f"This does not apply: {step.reason}.")
                 else:

@@ -20,7 +20,7 @@ from exactfair.reports.documents.numerals import Numerals
 from exactfair.reports.documents.steps import claim_text
 from exactfair.reports.documents.text import Math, Styled, Text, joined, prose
 
-_TERM = r"(?:\b[HI]\([\w,;|']+\)|\bL\d'?|\b[A-Z]'|\b\d+\b)"
+_TERM = r"(?:\b[HI]\([\w,;|']+\)|\bL\d'?|\b[A-Z]'(?!\w)|\b[STXY]\b|\b\d+\b)"
 _FORMULA = re.compile(rf"({_TERM}(?: (?:[<>]=?|=) {_TERM})+|(?!\d){_TERM})")
 
 
@@ -30,8 +30,16 @@ def titled(title: str) -> Text:
     >>> titled("if H(X) <= 4 then")
     ('if ', Math(tex='H(X) \\\\le 4'), ' then')
     """
-    parts = _FORMULA.split(title)
-    return tuple(_formula(part) if number % 2 else part for number, part in enumerate(parts))
+    parts = _FORMULA.split(re.sub(r" - (?=\d)", " −", title))
+    return tuple(
+        _formula(part) if number % 2 else part.replace(" = ", "\xa0=\xa0")
+        for number, part in enumerate(parts)
+    )
+
+
+def headline(block: StepResult) -> Text:
+    """Return what a proof file calls a block, and its id."""
+    return (titled(block.title), " ", Styled("muted", f"[{block.id}]")) if block.title else block.id
 
 
 def _formula(text: str) -> Text:
@@ -41,12 +49,14 @@ def _formula(text: str) -> Text:
         return text
 
 
-def counterexample_blocks(found: Counterexample, numerals: Numerals) -> Iterator[Block]:
+def counterexample_blocks(
+    found: Counterexample, numerals: Numerals, lead: Text = ()
+) -> Iterator[Block]:
     at = prose(", at @", settings(found.parameters, numerals)) if found.parameters else ()
     if found.table is None:
-        yield Paragraph(prose("It is false@.", at))
+        yield Paragraph(prose("@It is false@.", lead, at))
     else:
-        yield Paragraph(prose("It is false on this table@.", at))
+        yield Paragraph(prose("@It is false on the following table@.", lead, at))
         yield from joint_law(found.table, numerals)
 
 
@@ -55,13 +65,12 @@ def erratum_blocks(
 ) -> Iterator[Block]:
     """Yield the claim, its counterexample, and the numbers that meet its hypotheses and break it."""
     claim = next(c for c in development.every(syntax.Refuted) if subject_of(c) == result.subject)
-    title = (titled(result.title), " ", Styled("muted", result.id)) if result.title else result.id
-    yield Heading(title, 2)
-    yield Paragraph(prose("The claim is that @.", claim_text(claim.claim, claim.assumptions)))
+    yield Heading(headline(result), 2)
+    claimed = prose("The claim is that @. ", claim_text(claim.claim, claim.assumptions))
     found, measurement = result.counterexample, result.measurement
     if found is None or measurement is None:
         return
-    yield from counterexample_blocks(found, numerals)
+    yield from counterexample_blocks(found, numerals, claimed)
     sentences = []
     if terms := list(_terms(development, claim, found, numerals)):
         sentences.append(prose("Here @.", joined(terms, last=" and ")))

@@ -29,8 +29,11 @@ def bounds_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
     rows.append(["upper", statement(formula("upper").written), numerals.number(upper), ()])
     yield Heading("The bounds, the mechanisms and the optimum")
     yield Paragraph(
-        "These are the bounds of Theorem\xa01 that apply at this rate. The last column is the "
-        "utility of the mechanism that is built in the proof of each."
+        prose(
+            "These are the bounds of Theorem\xa01 that apply at this rate@. The last column is the "
+            "utility of the mechanism that is built in the proof of each.",
+            prose(r", where $\alpha @$", numerals.equals(worked["alpha"])) if "L3" in lower else (),
+        )
     )
     yield Table(["bound", "formula", "value", "reached"], rows, "lwrr", groups=[len(lower)])
     yield Paragraph(joined([_best(lower), *_optimum(worked, numerals)], " "))

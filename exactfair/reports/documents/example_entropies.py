@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from exactfair.distributions import Distribution
-from exactfair.fairness.example import ENTROPIES, LOWER_BOUNDS, Example
+from exactfair.fairness.example import ENTROPIES, Example
 from exactfair.fairness.formulas import ROLES, formula
 from exactfair.language import syntax
 from exactfair.language.parser import parse_expression
@@ -76,21 +76,27 @@ def family_blocks(forms: FamilyForms, about: Sequence[Text]) -> Iterator[Block]:
     region = prose("The parameters range over @.", region_text(forms.family))
     yield Paragraph(joined([*about, region], " "))
     yield from family_law(forms.family)
+    yield Paragraph(
+        prose("These closed forms, with $h$ the binary entropy, hold for every member.")
+    )
+    rows: list[list[Text]] = [
+        [Math(text), closed_form(value, _A_FEW_LINES) or _by_definition(text, None)]
+        for text, value in forms.entropies.items()
+    ]
+    yield Table(["", "closed form"], rows, "lw", groups=[ENTROPIES.index("H(X|S)")])
     rate = closed_form(forms.rate, _A_FEW_LINES)
     yield Paragraph(
         prose(
-            "With $h$ the binary entropy, these closed forms are true of every member.@",
-            prose(" The rate is $r = @$.", rate) if rate and rate.tex != "r" else (),
+            r"With @$\alpha = r/H(X|S)$, or 1 where that is $0/0$, the lower bounds are these.",
+            prose("$r = @$ and ", rate) if rate and rate.tex != "r" else (),
         )
     )
-    rows: list[list[Text]] = [
-        [Math(text), closed_form(value, _A_FEW_LINES) or _by_definition(text, None), ()]
-        for text, value in forms.entropies.items()
+    rows = [
+        [
+            bound_name(name),
+            closed_form(value, _A_FEW_LINES) or statement(formula(name).written),
+            joined(map(statement, formula(name).hypotheses), last=" and "),
+        ]
+        for name, value in forms.bounds.items()
     ]
-    for name in LOWER_BOUNDS:
-        stated, value = formula(name), forms.bounds.get(name)
-        form = None if value is None else closed_form(value, _A_FEW_LINES)
-        applies = joined(map(statement, stated.hypotheses), last=" and ")
-        rows.append([bound_name(name), form or statement(stated.written), applies])
-    groups = [ENTROPIES.index("H(X|S)"), len(ENTROPIES)]
-    yield Table(["", "closed form", "a bound if"], rows, "lwl", groups=groups)
+    yield Table(["", "closed form", "a bound if"], rows, "lwl")

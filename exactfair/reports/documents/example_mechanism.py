@@ -1,6 +1,7 @@
 """The mechanism of a worked example, stage by stage."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -8,12 +9,13 @@ from exactfair.constructions.export import Intervals
 from exactfair.fairness.example import Example
 from exactfair.language import syntax
 from exactfair.reports.documents.figures import intervals_figure
-from exactfair.reports.documents.laws import MOST_ROWS
+from exactfair.reports.documents.laws import MOST_ROWS, with_headings
 from exactfair.reports.documents.model import Block, Figure, Heading, Paragraph, Table
 from exactfair.reports.documents.notation import count, label, name, names
 from exactfair.reports.documents.numerals import Numerals
-from exactfair.reports.documents.text import Math, Text, joined, prose
-from exactfair.reports.documents.widths import fits
+from exactfair.reports.documents.text import Math, Text, prose
+
+_FEW_ROWS = 6
 
 
 def mechanism_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
@@ -43,8 +45,7 @@ def mechanism_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
 def _representation(
     worked: Example, variable: str, lemma: syntax.Frl | syntax.Sfrl, stage: str, numerals: Numerals
 ) -> Iterator[Block]:
-    picture = worked.law.intervals(variable)
-    assert picture is not None
+    picture = _picture(worked, variable)
     strong = isinstance(lemma, syntax.Sfrl)
     given = lemma.source + (lemma.given if isinstance(lemma, syntax.Sfrl) else ())
     made, target, source = name(variable), names(lemma.target), names(given)
@@ -84,12 +85,27 @@ def _representation(
         )
         yield Figure(f"{stage} stage".strip(), drawing, caption)
     table = _pieces_table(picture, variable, numerals)
-    if table and (stage != "second" or not drawing or len(picture.rows) <= 6):
+    if table and (stage != "second" or not drawing or len(picture.rows) <= _FEW_ROWS):
         yield table
     elif not drawing:
         yield Paragraph(
             f"There are {count(len(picture.rows), 'row')}, too many to draw with {pieces}."
         )
+
+
+def _picture(worked: Example, variable: str) -> Intervals:
+    """Return the intervals of a representation, with its rows in the order of the table."""
+    picture = worked.law.intervals(variable)
+    assert picture is not None
+    table = worked.table
+    ranks = [
+        {value: n for n, value in enumerate(table.alphabet(v) if v in table.variables else ())}
+        for v in picture.source
+    ]
+    order = sorted(
+        picture.rows, key=lambda row: [r.get(v, 0) for r, v in zip(ranks, row, strict=True)]
+    )
+    return replace(picture, rows={row: picture.rows[row] for row in order})
 
 
 def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Table | None:
@@ -111,18 +127,18 @@ def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Tabl
         ]
         for piece, (start, end) in enumerate(spans, start=1)
     ]
-    titles: list[Text] = [joined(map(label, row)) for row in picture.rows]
-    titles[0] = (prose("$@ = {}$", names(picture.source)), titles[0])
+    titles = [label(row[0] if len(row) == 1 else row) for row in picture.rows]
+    source = names(picture.source)
+    if len(picture.source) > 1:
+        source = Math(f"({','.join(picture.source)})")
     caption = prose(
         "The law of @, and the value of @ that each piece gives with each value of @.",
         *(name(variable), names(picture.target), names(picture.source)),
     )
-    header = [name(variable), "piece", "probability", *titles]
-    table = Table(header, rows, "rlr" + "l" * len(titles), caption)
-    if fits(table):
-        return table
-    return Table(
-        header[:3], [row[:3] for row in rows], "rlr", prose("The law of @.", name(variable))
+    header = [name(variable), "piece", "probability"]
+    align = "rlr" + "l" * len(titles)
+    return with_headings(header, source, titles, rows, align, caption) or Table(
+        header, [row[:3] for row in rows], "rlr", prose("The law of @.", name(variable))
     )
 
 

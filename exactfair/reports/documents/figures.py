@@ -148,7 +148,7 @@ def information_figure(regions: Mapping[str, Text]) -> Drawing:
         Label((7.45, 7.75), Math("H(S)")),
         Label((0.75, 5.6), Math("H(X)")),
         Label((9.25, 5.6), Math("H(T)")),
-        Label((8.2, 0.6), Math("H(Y)"), colour=_BLUE),
+        Label((8.5, 0.7), Math("H(Y)"), colour=_BLUE),
         *(Label(at, regions[region]) for region, at in _REGIONS.items()),
     ]
     for fill, y, text in key:

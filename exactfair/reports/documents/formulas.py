@@ -9,7 +9,13 @@ from latex2mathml.converter import convert_to_element
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _BREAK_AFTER = {"+", "-", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\to", r"\perp"}
-_PUNCTUATION = {";": "0.17em", ",": "0.17em", "|": "0.06em", "/": "0em"}
+_PUNCTUATION = {
+    ";": "0.17em",
+    ",": "0.17em",
+    "|": "0.06em",
+    "/": "0em",
+    ":": "0.28em",
+} | dict.fromkeys(".{}", "0em")
 
 
 def breakable(tex: str) -> str:
@@ -35,7 +41,7 @@ def pieces(tex: str) -> list[str]:
             parts.append(current.strip())
             current, has_operand = "", False
         elif token != " ":
-            has_operand = token not in ("(", "[", ",", *_BREAK_AFTER)
+            has_operand = token not in ("(", "[", ",", *_BREAK_AFTER) and current != "{}"
     return [*parts, current.strip()] if current.strip() else parts
 
 
@@ -43,7 +49,7 @@ def pieces(tex: str) -> list[str]:
 def mathml(tex: str) -> Element:
     """Return a formula as a tree that browsers space as TeX would. Do not change the tree."""
     # A browser sizes brackets well only if it finds a mathematical font; plain ones always do.
-    root = convert_to_element(re.sub(r"\\big[lr]?(?=[()|])", "", breakable(tex)))
+    root = convert_to_element(re.sub(r"\\big[lr]?(?=[()|[])", "", breakable(tex)))
     root.attrib.clear()
     for element in root.iter():
         if element.text is not None:
@@ -57,12 +63,16 @@ def mathml(tex: str) -> Element:
 def _space(token: Element) -> None:
     if token.text in _PUNCTUATION:
         token.tag = "mo"
-        before = _PUNCTUATION["|"] if token.text == "|" else "0em"
+        before = _PUNCTUATION[token.text] if token.text in "|:" else "0em"
         token.attrib = {"lspace": before, "rspace": _PUNCTUATION[token.text], "stretchy": "false"}
     elif token.text in ("min", "max", "sup"):
         token.tag = "mi"
-    elif token.text in ("⟂", "′"):
+    elif token.text == "⟂":
         token.tag = "mo"
+    elif token.text in ("′", "″"):
+        token.set("class", "prime")
+    elif token.text in ("T", "U", "V", "W", "Y"):
+        token.set("class", "leaning")
 
 
 def _space_functions(row: Element) -> None:

@@ -33,6 +33,8 @@ _STYLE = """\
 .exactfair { overflow-wrap: break-word; }
 .exactfair math { font-family: 'Latin Modern Math', 'STIX Two Math', 'Cambria Math', math; }
 .exactfair mfrac { font-size: 1.1em; padding: 0.1em; }
+.exactfair .prime { font-feature-settings: 'ssty'; }
+.exactfair math > mrow > .leaning:last-child { padding-right: 0.13em; }
 .exactfair code { font-size: 0.85em; }
 .exactfair figure { margin: 1.2em 0; text-align: center; break-inside: avoid; }
 .exactfair figcaption { font-size: 0.88em; margin: 0.4em 1em; }
@@ -56,6 +58,7 @@ _TAGS = {"strong": "<strong>%s</strong>"} | {
 # The last two classes keep Jupyter from reading a label such as $x$ as mathematics.
 _WRAPPER = '<div class="exactfair tex2jax_ignore mathjax_ignore">'
 _NARROW_COLUMN = 12
+_PUNCTUATED = re.compile(r"\(?<math>(?:(?!</math>).)*</math>[.,;:)]+(?!</span>)")
 
 
 def to_html(page: Page, *, fragment: bool = False) -> str:
@@ -135,7 +138,8 @@ def _class(name: str) -> str:
 
 
 def _text(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+    # A browser would break the line between a formula and the punctuation after it.
+    return _PUNCTUATED.sub(r'<span class="line">\g<0></span>', "".join(map(_span, spans(text))))
 
 
 def _span(span: Text) -> str:

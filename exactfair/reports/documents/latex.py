@@ -2,7 +2,8 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from exactfair.reports.documents.latex_text import latex_text
 from exactfair.reports.documents.model import (
@@ -38,11 +39,11 @@ _MACROS = {
 \providecommand{\exactfairchar}[1]{%
   \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1 \else\texttt{[U+#1]}\fi}""",
 }
-_TABLE_STYLE = (
-    rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}\renewcommand{{\arraystretch}}{{1.25}}"
-)
+_TABLE_STYLE = rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
 _SECTIONS = ("section", "subsection", "subsubsection")
 _LINES_KEPT_TOGETHER = 16
+_SHORT_GROUP = 7
+_FEWEST_ROWS = 3
 _SOURCE_WIDTH = 100
 
 
@@ -75,9 +76,11 @@ def _block(block: Block, fragment: bool) -> str:
             return f"\\nopagebreak\\smallskip\n{centred}\n{_wrapped(latex_text(text))}\\par}}\\smallskip"
         case Items(items):
             lines = (_wrapped(rf"\item {latex_text(item)}") for item in items)
-            return "\n".join([r"\begin{itemize}\raggedright", *lines, r"\end{itemize}"])
+            return "\n".join(
+                [r"\begin{itemize}\raggedright\setlength{\itemsep}{0pt}", *lines, r"\end{itemize}"]
+            )
         case Figure(_, drawing, caption):
-            return _kept_together(tikz(drawing), below=caption)
+            return _kept_together(tikz(drawing), r"\small", below=caption)
         case Table():
             return _table(block, fragment)
 
@@ -86,8 +89,8 @@ def _wrapped(source: str) -> str:
     return textwrap.fill(source, _SOURCE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _kept_together(content: str, above: Text = (), below: Text = ()) -> str:
-    lines = [r"\begin{center}\begin{minipage}{\linewidth}\centering", _TABLE_STYLE]
+def _kept_together(content: str, style: str, above: Text = (), below: Text = ()) -> str:
+    lines = [r"\begin{center}\begin{minipage}{\linewidth}\centering" + style]
     if above:
         lines.append(_wrapped(latex_text(above)) + r"\par\smallskip")
     lines.append(f"\\exactfairfit{{{content}}}\\par")
@@ -99,6 +102,8 @@ def _kept_together(content: str, above: Text = (), below: Text = ()) -> str:
 def _table(table: Table, fragment: bool) -> str:
     widths = column_widths(table)
     header = [r"\toprule", _row(table.header), r"\midrule"]
+    has_fractions = any(r"\frac" in _row(row) for row in table.rows)
+    style = _TABLE_STYLE + rf"\renewcommand{{\arraystretch}}{{{1.45 if has_fractions else 1.2}}}"
     parts = list(_parts(table, widths))
     natural = len(parts) == 1 and fits(table)
     columns = table.align.replace("w", "l") if natural else _fixed_columns(table.align, widths)
@@ -108,12 +113,12 @@ def _table(table: Table, fragment: bool) -> str:
         titled = [rf"{caption}{{\centering {latex_text(table.caption)}}} \\*"] * bool(table.caption)
         return "\n".join(
             [
-                "{" + _TABLE_STYLE,
+                "{" + style,
                 rf"\begin{{longtable}}{{@{{}}{columns}@{{}}}}",
                 *[*titled, *header, r"\endfirsthead"] * bool(titled),
                 *header,
                 r"\endhead\bottomrule\endfoot",
-                *_rows(table, range(len(table.rows))),
+                *_rows(table, range(len(table.rows)), _page_breaks(table)),
                 r"\end{longtable}}",
             ]
         )
@@ -122,6 +127,7 @@ def _table(table: Table, fragment: bool) -> str:
     return "\n".join(
         _kept_together(
             "\n".join([opening, *header, *_rows(table, part), closing]),
+            style,
             above=table.caption if part is parts[0] else (),
         )
         for part in parts
@@ -153,11 +159,20 @@ def _em(size: float) -> str:
     return f"{size:.2f}em"
 
 
-def _rows(table: Table, numbers: range) -> Iterator[str]:
+def _page_breaks(table: Table) -> set[int]:
+    """Return the rows that may start a page: not near an end, nor inside a short group."""
+    count = len(table.rows)
+    groups = pairwise(sorted({0, *table.groups, count}))
+    starts = {n for a, b in groups for n in (range(a, b) if b - a > _SHORT_GROUP else [a])}
+    return {number for number in starts if _FEWEST_ROWS <= number <= count - _FEWEST_ROWS}
+
+
+def _rows(table: Table, numbers: range, breaks: Collection[int] | None = None) -> Iterator[str]:
     for number in numbers:
-        if number in table.groups and number != numbers.start:
-            yield r"\addlinespace[0.4em]"
-        yield _row(table.rows[number])
+        ending = "*" if breaks is not None and number + 1 not in breaks else ""
+        yield _row(table.rows[number]) + ending
+        if number + 1 in table.groups and number + 1 in numbers:
+            yield r"\noalign{\nobreak\vskip0.4em}" if ending else r"\addlinespace[0.4em]"
 
 
 def _row(cells: Sequence[Text]) -> str:

@@ -69,7 +69,8 @@ def latex_text(text: Text) -> str:
 def _span(span: Text) -> str:
     match span:
         case Math(tex):
-            return f"${breakable(tex)}$"
+            # A formula that continues the line above must not break after its opening sign.
+            return "$" + re.sub(r"^\{\} \S+", r"\g<0>\\nobreak", breakable(tex)) + "$"
         case Code(code):
             return rf"\texttt{{{_plain(code)}}}"
         case Styled(style, inner):
@@ -83,14 +84,27 @@ def _plain(text: str) -> str:
 
 
 def _word(word: str) -> str:
-    letters = [spelled(letter) or rf"\exactfairchar{{{ord(letter):04X}}}" for letter in word]
-    written = (r"\allowbreak{}" if breaks_anywhere(word) else "").join(letters)
+    def letters(part: str) -> str:
+        return "".join(
+            spelled(letter) or rf"\exactfairchar{{{ord(letter):04X}}}" for letter in part
+        )
+
+    written = r"\allowbreak{}".join(map(letters, unbreakable_parts(word)))
     return re.sub(r"([-,'])(?=\1)", r"\1{}", written)  # TeX would join these pairs into one sign.
 
 
-def breaks_anywhere(word: str) -> bool:
-    """Return whether a word may be too wide for a column, so that it may break after any letter."""
-    return len(word) > _LONGEST_WORD or not (word.isascii() or all(map(spelled, word)))
+def unbreakable_parts(word: str) -> list[str]:
+    """Return a word in the parts between which a line may break. Only a wide one has several.
+
+    >>> unbreakable_parts("thm1.L1"), unbreakable_parts("beyond.equalized-odds.tight")
+    (['thm1.L1'], ['beyond.', 'equalized-', 'odds.', 'tight'])
+    """
+    if not word.isascii() and not all(map(spelled, word)):
+        return list(word)
+    if len(word) <= _LONGEST_WORD:
+        return [word]
+    parts = re.split(r"(?<=[-._/,;])", word)
+    return [bit for part in parts for bit in (part if len(part) > _LONGEST_WORD else [part])]
 
 
 def spelled(character: str) -> str | None:

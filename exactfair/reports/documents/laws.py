@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import heapq
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from itertools import permutations
 from typing import TYPE_CHECKING, TypeVar
 
 from exactfair.distributions import Channel, Distribution
@@ -25,8 +27,9 @@ if TYPE_CHECKING:
 Weight = TypeVar("Weight")
 
 MOST_ROWS = 32
-_MOST_COLUMNS = 16
-_MOST_VARIABLES = 12
+_FEW_CELLS = 16
+_FEW_COLUMNS, _MOST_COLUMNS = 6, 16
+_MOST_COMPARED, _MOST_VARIABLES = 3, 12
 _ROWS_OF_A_SUMMARY = 8
 _LARGEST_DENOMINATOR = 100
 """Up to this total a table is shown as probabilities, and above it as counts."""
@@ -42,6 +45,8 @@ def joint_law(table: Distribution, numerals: Numerals) -> list[Block]:
         return fraction(cell) if as_counts else numerals.probability(Fraction(cell, table.total))
 
     what = f"Counts, out of {table.total}." if as_counts else "The joint probabilities."
+    if len(table) > _FEW_CELLS and (words := _as_uniform_product(table)):
+        return [Paragraph(words)]
     if len(table.variables) <= _MOST_VARIABLES and (
         whole := _whole(table.variables, table.weights, weight, heading, what)
     ):
@@ -60,9 +65,41 @@ def joint_law(table: Distribution, numerals: Numerals) -> list[Block]:
     caption = f"The {'first' if uniform else 'likeliest'} {len(heaviest)} cells"
     caption += f", with their counts out of {table.total}." if as_counts else "."
     return [
-        Paragraph((summary, " All are equally likely." * uniform)),
+        Paragraph((summary, " All the cells are equally likely." * uniform, _structure(table))),
         _listing(shown, heaviest, weight, heading, caption),
     ]
+
+
+def _as_uniform_product(table: Distribution) -> Text:
+    """Return a full description in words, if the variables are independent and uniform."""
+    if len(table.variables) > _MOST_VARIABLES or len(set(table.weights.values())) > 1:
+        return ()
+    sizes = {variable: len(table.alphabet(variable)) for variable in table.variables}
+    if math.prod(sizes.values()) != len(table):
+        return ()
+    laws = (
+        (name(variable), " is constant" if size == 1 else f" is uniform on {size:,} values")
+        for variable, size in sizes.items()
+    )
+    return prose("The variables are independent: @.", joined(laws, last=" and "))
+
+
+def _structure(table: Distribution) -> Text:
+    """Return which variables are independent, and which are functions of another."""
+    varying = [v for v in table.variables if len(table.alphabet(v)) > 1]
+    if not 2 <= len(varying) <= _MOST_COMPARED:
+        return ()
+    if all(table.independent(v, varying[:n]) for n, v in enumerate(varying) if n):
+        return " The variables are independent."
+    facts = [
+        prose(" @ is a function of @.", name(output), name(source))
+        for output, source in permutations(varying, 2)
+        if table.determines(source, output)
+    ]
+    for variable in varying:
+        if table.independent(variable, [other for other in varying if other != variable]):
+            facts.append(prose(" @ is independent of the others.", name(variable)))
+    return tuple(facts)
 
 
 def family_law(family: Family) -> list[Block]:
@@ -133,12 +170,14 @@ def _whole(
     cells: Mapping[Outcome, Weight],
     weight: Callable[[Weight], Text],
     heading: str,
-    caption: Text,
+    caption: str,
 ) -> Table | None:
     """Return the shortest layout of all the cells that fits, if one does."""
     if len(cells) > MOST_ROWS * _MOST_COLUMNS:
         return None
-    layouts = [_listing(variables, cells, weight, heading, caption)] * (len(cells) <= MOST_ROWS)
+    layouts = []
+    if len(cells) <= MOST_ROWS:
+        layouts.append(_listing(variables, cells, weight, heading, caption * (heading == "count")))
     for across in reversed(range(len(variables) if len(cells) > 4 else 0)):
         down = [name(variable) for at, variable in enumerate(variables) if at != across]
         moved = {(*o[:across], *o[across + 1 :], o[across]): w for o, w in cells.items()}
@@ -172,8 +211,6 @@ def _matrix(
         return None
     if all(label(column).isdecimal() for column in columns):
         columns.sort(key=lambda column: int(label(column)))
-    first, *others = map(label, columns)
-    equals = Math(across.tex + " = {}") if isinstance(across, Math) else (across, " = ")
     body = [
         [
             *map(label, row),
@@ -181,7 +218,23 @@ def _matrix(
         ]
         for row in rows
     ]
-    table = Table(
-        [*down, (equals, first), *others], body, "l" * len(down) + "r" * len(columns), caption
+    headings = list(map(label, columns))
+    return with_headings(
+        down, across, headings, body, "l" * len(down) + "r" * len(columns), caption
     )
-    return table if fits(table) else None
+
+
+def with_headings(
+    leading: Sequence[Text],
+    variable: Text,
+    values: Sequence[Text],
+    rows: Sequence[Sequence[Text]],
+    align: str,
+    caption: Text,
+) -> Table | None:
+    """Return a table whose last columns are headed `X = a`, `X = b` or else `X = a`, `b`."""
+    equals = Math(variable.tex + " = {}") if isinstance(variable, Math) else (variable, " = ")
+    named = [(equals, value) for value in values]
+    choices = [named] * (len(values) <= _FEW_COLUMNS) + [[named[0], *values[1:]]]
+    tables = (Table([*leading, *headings], rows, align, caption) for headings in choices)
+    return next(filter(fits, tables), None)

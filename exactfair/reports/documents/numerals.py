@@ -6,8 +6,10 @@ from decimal import Decimal
 from fractions import Fraction
 
 from exactfair.errors import InputError
+from exactfair.language.latex import name_latex
 from exactfair.limits import MAX_DECIMALS
 from exactfair.numbers import Value
+from exactfair.numbers.closed_form import LATEX
 from exactfair.numbers.rational import fraction_text
 from exactfair.reports.documents.text import Math, Text, prose
 from exactfair.reports.documents.widths import narrowest, width
@@ -36,9 +38,13 @@ def closed_form(value: Value, room: float) -> Math | None:
     """Return the closed form if it is at most `room` ems long and can be broken into lines."""
     if len(value.terms) > _MOST_TERMS and not value.is_zero():
         return None
-    formula = Math(value.latex())
-    if len(formula.tex) > _LONGEST_SOURCE:
+    tex = value.latex()
+    for parameter in sorted(value.parameters):
+        if LATEX.name(parameter) != name_latex(parameter):
+            tex = tex.replace(LATEX.name(parameter), name_latex(parameter) + " ")
+    if len(tex) > _LONGEST_SOURCE or not tex.isascii():
         return None
+    formula = Math(tex)
     return formula if width(formula) <= room and narrowest(formula) <= _WIDEST_PIECE else None
 
 

@@ -45,7 +45,7 @@ def proof_rows(theorem: syntax.Theorem) -> list[Row]:
         Row(None, fact.label, ("Assume ", statement(fact.claim), "."))
         for fact in theorem.assumptions
     ]
-    shown = ("Hence ", statement(theorem.show), ".", _by(theorem.qed.by, theorem.id))
+    shown = ("Hence ", statement(theorem.show), _by(theorem.qed.by, theorem.id))
     body = list(rows_of(theorem.body, theorem.id))
     return [*assumed, *body, Row(subject_of(theorem), (), shown, starts_group=bool(body))]
 
@@ -61,7 +61,7 @@ def rows_of(lines: Iterable[syntax.Line], theorem: str | None, indent: str = "")
                 text = (indent, construction(line))
                 yield Row(subject if is_claim else None, (), text, not indent)
             case syntax.Witness():
-                text = prose("@ is feasible for @.", name(line.variable), statement(line.supremum))
+                text = prose("@ is feasible for @", name(line.variable), statement(line.supremum))
                 by = _by(line.by, theorem)
                 yield Row(subject, _short(line.label, theorem), (indent, text, by), after_chain)
             case syntax.Step():
@@ -100,8 +100,12 @@ def _short(label: str, theorem: str | None) -> str:
 
 
 def _by(citations: Sequence[syntax.Citation], theorem: str | None) -> Text:
-    cited = ", ".join(_short(to_text(citation), theorem) for citation in citations)
-    return Styled("muted", f" \xa0by\xa0{cited}") if cited else ()
+    def cited(citation: syntax.Citation) -> Text:
+        if isinstance(citation, syntax.CiteLemma):
+            return (f"{citation.lemma}(", name(citation.variable), ")")
+        return _short(to_text(citation), theorem)
+
+    return Styled("muted", ("\xa0\xa0 by\xa0", joined(map(cited, citations)))) if citations else ()
 
 
 def measured_table(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from exactfair.reports.documents.formulas import mathml, pieces
-from exactfair.reports.documents.latex_text import breaks_anywhere, spelled
+from exactfair.reports.documents.latex_text import spelled, unbreakable_parts
 from exactfair.reports.documents.model import Table
 from exactfair.reports.documents.text import Code, Math, Styled, Text, printable, spans
 
@@ -58,8 +58,7 @@ def _widths(text: Text, *, whole: bool) -> Iterator[float]:
 def _words(text: str, whole: bool) -> list[str]:
     if whole:
         return [printable(text)]
-    words = printable(text).split(" ")
-    return [part for word in words for part in (word if breaks_anywhere(word) else [word])]
+    return [part for word in printable(text).split(" ") for part in unbreakable_parts(word)]
 
 
 def _letters(word: str, pitch: float | None = None) -> float:
