@@ -45,7 +45,7 @@ MAX_LISTED_VARIABLES = 1_000
 MAX_WRITTEN_ATOMS = 250_000
 """Atoms that the ranges of one table in a proof file may stand for."""
 MAX_STEP_VARIABLES = 11
-"""Variables in one step of a proof, where those that only occur together count as one."""
+"""Variables in a proof step with products, where those that only occur together count as one."""
 MAX_STEP_ROWS = 500_000
 """Rows of all the linear programs that are tried for one step of a proof."""
 MAX_EXAMPLE_TABLES = 1_000
@@ -80,3 +80,11 @@ MAX_COUNTEREXAMPLE_ATOMS = 1 << 17
 """Atoms in a counterexample that a search builds."""
 MAX_COPIES = 16
 """Copy-lemma steps in the proof of one statement."""
+MAX_FAMILY_CASES = 40
+"""Cases into which the constructions of one theorem or mechanism may split a family's region."""
+MAX_SYMBOLIC_CELLS = 5_000
+"""Cells in any one table that a construction on a family lists."""
+FAMILY_STEP_SECONDS = 20
+"""Time for one step of a replay on a family, where no identity or general proof decides it."""
+FAMILY_HYPOTHESIS_SECONDS = 1
+"""Time to show that a hypothesis is false on a whole family. Past it, the claim is conditional."""

@@ -36,7 +36,7 @@ def picker(stages: Sequence[Stage], among: Sequence[Stage]) -> Callable[[Outcome
     return projection([among.index(stage) for stage in stages])
 
 
-def _label_order(label: Hashable) -> tuple[bool, int, str]:
+def label_order(label: Hashable) -> tuple[bool, int, str]:
     text = label_text(label)
     return not text.isdecimal(), len(text) if text.isdecimal() else 0, text
 
@@ -48,7 +48,7 @@ class Joint:
         self.table = table
         # Sorted labels make each construction independent of the order of a file's rows.
         self.columns = tuple(
-            Column(name, sorted(table.alphabet(name), key=_label_order)) for name in table.variables
+            Column(name, sorted(table.alphabet(name), key=label_order)) for name in table.variables
         )
         self._marginals: dict[Stages, Cells] = {}
         self._cached_cells = 0

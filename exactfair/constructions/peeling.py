@@ -55,6 +55,15 @@ def peel(rows: Rows, weights: Mapping[Outcome, fmpq], search: MapSearch | None =
     return layout
 
 
+def greedy_map(
+    supports: Sequence[Iterable[Outcome]], weights: Sequence[int]
+) -> tuple[Outcome, ...]:
+    """Return the map that peeling takes next from rows that hold these symbols."""
+    symbols = sorted({v for support in supports for v in support})
+    rows = [{symbols.index(v): fmpq(1) for v in support} for support in supports]
+    return tuple(symbols[v] for v in _Residual(rows, list(map(fmpq, weights))).greedy_map())
+
+
 def _peel(
     rows: Sequence[Mapping[int, fmpq]],
     law: Sequence[fmpq],

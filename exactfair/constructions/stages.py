@@ -21,6 +21,7 @@ Run = tuple[int, int, fmpq]
 """Values `start` up to `stop`, each with probability `density` times the length of its piece."""
 
 _creation = count()
+_FACES = ("tails", "heads")
 
 
 def check_size(cells: int, what: str) -> None:
@@ -163,7 +164,7 @@ class Coin(Draw):
         exact = bias.rational()
         heads = fmpq(1, 2) if exact is None else to_fmpq(exact)
         runs = tuple((side, side + 1, p) for side, p in enumerate((1 - heads, heads)) if p)
-        super().__init__((), [fmpq(0), fmpq(1), fmpq(2)], {(): runs}, ("tails", "heads"))
+        super().__init__((), [fmpq(0), fmpq(1), fmpq(2)], {(): runs}, _FACES)
         if exact is None:
             self.coins = frozenset({self})
 
@@ -178,15 +179,20 @@ class Mixture(Stage):
         super().__init__((*source, *otherwise, coin), size)
 
     def label(self, value: tuple[int, Outcome]) -> Hashable:
-        side, outcome = value
-        chosen = joined_label(self.sides[side], outcome)
-        if self.sides[0]:
-            # The mixing identities fail unless the outcome reveals the coin.
-            return (self.coin.label(side), chosen)
-        if not side:
-            return "erased"
-        # The erasure symbol must be new, even where what is erased was erased before.
-        return ("kept", chosen) if "erased" in label_text(chosen) else chosen
+        return mixed_label(self.sides, value)
+
+
+def mixed_label(sides: Sequence[Sequence[Stage]], value: tuple[int, Outcome]) -> Hashable:
+    """Return the label of what a coin chose, from `sides[0]` on tails and `sides[1]` on heads."""
+    side, outcome = value
+    chosen = joined_label(sides[side], outcome)
+    if sides[0]:
+        # The mixing identities fail unless the outcome reveals the coin.
+        return (_FACES[side], chosen)
+    if not side:
+        return "erased"
+    # The erasure symbol must be new, even where what is erased was erased before.
+    return ("kept", chosen) if "erased" in label_text(chosen) else chosen
 
 
 def ancestors(stages: Iterable[Stage]) -> set[Stage]:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from exactfair.checking.parameters import Given
 from exactfair.checking.replay.protocols import ExactJudge
-from exactfair.checking.results import Comparison
 from exactfair.display import Displayed
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, Place, UndecidedError
@@ -116,22 +115,8 @@ def value_of(quantity: Formula, table: Distribution, rate: Value) -> Value:
     return evaluate_expression(quantity.expression, table, {RATE: rate})
 
 
-def range_of(quantity: Formula, table: Distribution | Family, rate: Value) -> list[Comparison]:
-    """Return the comparisons under which a quantity is a bound."""
-    scalars = {RATE: rate}
-    return [
-        Comparison(
-            evaluate_expression(left, table, scalars),
-            relation,
-            evaluate_expression(right, table, scalars),
-        )
-        for hypothesis in quantity.hypotheses
-        for left, relation, right in hypothesis.comparisons()
-    ]
-
-
 def in_range(quantity: Formula, table: Distribution, rate: Value) -> bool:
-    decision, _ = ExactJudge().assuming(range_of(quantity, table, rate))
+    decision, _ = ExactJudge().assuming(quantity.comparisons(table, rate))
     if decision.verdict is Verdict.UNDECIDED:
         raise UndecidedError(f"it is not known whether {quantity.condition}: {decision.reason}")
     return decision.verdict is Verdict.HOLDS

@@ -5,9 +5,13 @@ from functools import cache
 
 from exactfair.bundled import PROOFS
 from exactfair.checking.loading import load
+from exactfair.checking.results import Comparison
+from exactfair.distributions import EntropySource
+from exactfair.evaluation import evaluate_expression
 from exactfair.language import syntax
 from exactfair.language.expansion import Scope
 from exactfair.language.printer import to_text
+from exactfair.numbers import Value
 
 ROLES = ("S", "X", "T")
 RATE = "r"
@@ -43,6 +47,18 @@ class Formula:
     @property
     def condition(self) -> str:
         return " and ".join(map(to_text, self.hypotheses))
+
+    def comparisons(self, table: EntropySource, rate: Value) -> list[Comparison]:
+        """Return the hypotheses, under which the quantity is a bound, with both sides evaluated."""
+        return [
+            Comparison(
+                evaluate_expression(left, table, {RATE: rate}),
+                relation,
+                evaluate_expression(right, table, {RATE: rate}),
+            )
+            for hypothesis in self.hypotheses
+            for left, relation, right in hypothesis.comparisons()
+        ]
 
 
 @dataclass(frozen=True)

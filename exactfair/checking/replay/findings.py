@@ -1,4 +1,4 @@
-"""One measurement for each step, however many samples it was replayed on."""
+"""One measurement for each step, however many samples and cases it was replayed on."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,18 +10,27 @@ from exactfair.checking.replay.suprema import samples_text
 from exactfair.checking.results import Comparison, Measurement, Subject
 from exactfair.verdict import Verdict
 
-_NO_SAMPLE = "no feasible mechanism was found on which to replay this"
+NO_SAMPLE = "no feasible mechanism was found on which to replay this"
 
 
 @dataclass(frozen=True)
 class _Entry:
     decision: Decision
     comparisons: tuple[Comparison, ...] = ()
+    judge: Judge | None = None
     sampled: bool = False
     slack: Fraction = Fraction(0)
 
+    def shown(self) -> list[Comparison]:
+        if self.judge is None:
+            return []
+        write = self.judge.written_out
+        return [Comparison(write(c.left), c.relation, write(c.right)) for c in self.comparisons]
+
 
 class Findings:
+    """Every decision that was reached, by its subject."""
+
     def __init__(self) -> None:
         self._entries: defaultdict[Subject, list[_Entry]] = defaultdict(list)
 
@@ -41,27 +50,30 @@ class Findings:
             if decision.verdict is Verdict.REFUTED:
                 because = decision.reason or "this is false"
                 decision = replace(decision, reason=f"{because} when {' and '.join(samples)}")
-        self._entries[subject].append(_Entry(decision, tuple(comparisons), bool(samples), slack))
+        entry = _Entry(decision, tuple(comparisons), judge, bool(samples), slack)
+        self._entries[subject].append(entry)
 
     def add_all(self, subjects: Iterable[Subject], decision: Decision) -> None:
         for subject in subjects:
             self._entries[subject].append(_Entry(decision))
 
-    def measurements(self, subjects: Iterable[Subject]) -> tuple[Measurement, ...]:
-        return tuple(self._measurement(subject) for subject in dict.fromkeys(subjects))
+    def absorb(self, other: "Findings") -> None:
+        for subject, entries in other._entries.items():
+            self._entries[subject] += entries
 
-    def _measurement(self, subject: Subject) -> Measurement:
+    def measurement(self, subject: Subject) -> Measurement:
+        """Return the weakest decision. Among samples that pass, show the one of least slack."""
         entries = sorted(self._entries[subject], key=lambda entry: entry.slack)
         if not entries:
-            return Measurement(subject, Verdict.UNDECIDED, reason=_NO_SAMPLE)
+            return Measurement(subject, Verdict.UNDECIDED, reason=NO_SAMPLE)
         for entry in entries:
             if entry.decision.verdict is Verdict.NOT_APPLICABLE:
                 return measurement(subject, entry.decision)
         decision = together([entry.decision for entry in entries])
-        shown = next(entry for entry in entries if entry.decision.verdict is decision.verdict)
-        if shown.sampled and decision.verdict in (Verdict.HOLDS, Verdict.SAMPLED):
+        chosen = next(entry for entry in entries if entry.decision.verdict is decision.verdict)
+        if chosen.sampled and decision.verdict in (Verdict.HOLDS, Verdict.SAMPLED):
             decision = Decision(Verdict.SAMPLED, samples_text(len(entries)))
-        return measurement(subject, decision, shown.comparisons)
+        return measurement(subject, decision, chosen.shown())
 
 
 def measurement(

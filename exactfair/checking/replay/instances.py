@@ -1,19 +1,27 @@
 """The tables that `example` and `refuted` blocks write out, and their parameters."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import product
 from math import prod
+from typing import TYPE_CHECKING
 
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, LimitError
 from exactfair.evaluation import evaluate_expression
 from exactfair.language import syntax
-from exactfair.language.expansion import Scope
+from exactfair.language.expansion import Scope, substitute
+from exactfair.language.parser import parse_expression
 from exactfair.language.printer import to_text
+from exactfair.language.walk import scalars_of, variables_of
 from exactfair.limits import MAX_EXAMPLE_TABLES
 from exactfair.numbers import Value
 from exactfair.numbers.rational import fraction_text
+
+if TYPE_CHECKING:
+    from exactfair.families.family import Family
 
 
 def settings(example: syntax.Example, scope: Scope) -> Iterator[tuple[str, dict[str, Value]]]:
@@ -29,6 +37,36 @@ def settings(example: syntax.Example, scope: Scope) -> Iterator[tuple[str, dict[
         where = ", ".join(f"{name} = {to_text(value)}" for name, value in pairs)
         values = {name: evaluate_expression(scope.expand(value)) for name, value in pairs}
         yield f"{example.id} at {where}" if where else example.id, values
+
+
+def law_of(
+    example: syntax.Example, scope: Scope, values: Mapping[str, Value]
+) -> Distribution | Family:
+    """Return an example's table, which is a family if it has a region or a free parameter."""
+    instance = example.instance
+    weights = {weight: scope.expand(weight) for weight in {row.weight for row in instance.rows}}
+    free = {name for weight in weights.values() for name in scalars_of(weight)} - set(values)
+    if not free and not example.region:
+        return table_of(instance, scope, values)
+
+    from exactfair.families.family import Family
+    from exactfair.families.reading import restricted
+
+    scalars = {name: Value.parameter(name) for name in free} | dict(values)
+    numbers = {name: parse_expression(str(value)) for name, value in values.items()}
+    region = [substitute(scope.expand(condition), numbers) for condition in example.region]
+    known = {weight: evaluate_expression(weights[weight], None, scalars) for weight in weights}
+    try:
+        family = Family(
+            instance.variables,
+            {row.labels: known[row.weight] for row in instance.rows},
+            [to_text(condition) for condition in region if not variables_of(condition)],
+            normalise=instance.normalise,
+        )
+    except InputError as error:
+        cause = error.cause.replace("give --normalise", "write `normalised`")
+        raise type(error)(cause, example.place) from None
+    return restricted(family, [condition for condition in region if variables_of(condition)])
 
 
 def table_of(instance: syntax.Instance, scope: Scope, values: Mapping[str, Value]) -> Distribution:
@@ -57,10 +95,13 @@ def table_of(instance: syntax.Instance, scope: Scope, values: Mapping[str, Value
 
 
 def parameters_of(
-    instance: syntax.Instance, scope: Scope, table: Distribution, values: Mapping[str, Value]
+    instance: syntax.Instance,
+    scope: Scope,
+    table: Distribution | Family,
+    values: Mapping[str, Value],
 ) -> dict[str, Value]:
     """Return `values` with those of the `at` lines, each of which may use the ones before."""
-    scalars = dict(values)
+    scalars = {**getattr(table, "scalars", {}), **values}
     for binding in instance.at:
         if binding.name in scalars:
             raise InputError(f"{binding.name} already has a value", binding.place)

@@ -21,6 +21,7 @@ class Candidate:
     world: World
     names: Names
     origin: str
+    is_random: bool = False
 
     @property
     def key(self) -> Hashable:

@@ -61,6 +61,10 @@ class Decision:
 class Judge(Protocol):
     """Decides relations between values. A relation `holds` everywhere or is `refuted` somewhere."""
 
+    @property
+    def has_one_point(self) -> bool:
+        """Whether values are numbers. Then a question is cheap, and no proof need answer it."""
+
     def decide(self, comparison: Comparison, *, proved: bool = False) -> Decision:
         """Decide a relation. If it is `proved` in general, that may stand in for long work."""
 
@@ -69,6 +73,9 @@ class Judge(Protocol):
 
     def estimate(self, value: Value) -> Fraction:
         """Return roughly what the value is at a typical point. This only orders a search."""
+
+    def written_out(self, value: Value) -> Value:
+        """Return a value that was made from a world's entropies in a form fit for a reader."""
 
 
 SIGNS: Mapping[str, tuple[int, ...]] = {
@@ -101,6 +108,8 @@ class ExactJudge:
     ('refuted', 'identity')
     """
 
+    has_one_point = True
+
     def __init__(self) -> None:
         self._signs: dict[Hashable, int] = {}
 
@@ -123,3 +132,6 @@ class ExactJudge:
 
     def estimate(self, value: Value) -> Fraction:
         return value.bounds()[0]
+
+    def written_out(self, value: Value) -> Value:
+        return value

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from exactfair.checking.loading import Development
 from exactfair.checking.replay.findings import measurement
-from exactfair.checking.replay.instances import parameters_of, settings, table_of
-from exactfair.checking.replay.protocols import ExactJudge
-from exactfair.checking.replay.replay import Replay, Setting, Terms, no_value
+from exactfair.checking.replay.instances import law_of, parameters_of, settings, table_of
 from exactfair.checking.replay.script import Script, expand_citation
-from exactfair.checking.results import Counterexample, Measurement, Run, Subject
+from exactfair.checking.replay.tables import Plan, on_table, start, with_counterexample
+from exactfair.checking.replay.terms import Scalars, Setting, Terms, no_value
+from exactfair.checking.results import Measurement, Run, Subject
 from exactfair.checking.subjects import subject_of
 from exactfair.constructions.peeling import Map, MapSearch
-from exactfair.constructions.staged import StagedTable
-from exactfair.distributions import Distribution
+from exactfair.distributions import Distribution, EntropySource
 from exactfair.errors import InputError, UndecidedError
+from exactfair.evaluation import evaluate_expression
 from exactfair.language import syntax
 from exactfair.numbers import Value
 from exactfair.progress import Deadline, Progress, silent
@@ -26,8 +26,6 @@ from exactfair.verdict import Verdict
 
 if TYPE_CHECKING:
     from exactfair.families.family import Family
-
-_TASK = "T"
 
 
 def _search_when_needed(
@@ -57,9 +55,12 @@ def replay_table(
     What is `proved` in general settles the claims that no witness on this table does.
     """
     script = Script.of(development)
-    cited = None if only is None else [syntax.Cite(id) for id in script.proofs if id in only]
+    if only is None:
+        plan = Plan(script, [(p, values) for p in script.proofs.values()], script.blocks, values)
+    else:
+        plan = _plan(script, table, values, [syntax.Cite(id) for id in script.proofs if id in only])
     terms = Terms(proved, seed, deadline or Deadline(), progress, search)
-    return _run(script, table, values, name, cited, terms)
+    return _run(plan, table, name, terms, is_example=False)
 
 
 def replay_example(
@@ -81,9 +82,10 @@ def replay_example(
     terms = Terms(proved, seed, deadline or Deadline(), progress, search)
     runs = []
     for name, values in settings(example, scope):
-        table = table_of(example.instance, scope, values)
+        table = law_of(example, scope, values)
         scalars = parameters_of(example.instance, scope, table, values)
-        runs.append(_run(script, table, scalars, name, cited, terms))
+        plan = _plan(script, table, scalars, cited)
+        runs.append(_run(plan, table, name, terms, is_example=True))
     return runs
 
 
@@ -104,60 +106,47 @@ def refute(
     table = table_of(claim.instance, scope, {})
     scalars = parameters_of(claim.instance, scope, table, {})
     terms = Terms(proved, 0, deadline or Deadline(), silent, search)
-    replay = Replay(script, _world(script, table, terms), ExactJudge(), terms)
-    setting = Setting(replay.table, scalars, replay.judge)
-    written = [fact.claim for fact in claim.assumptions]
+    replay = start(script, table, terms)
+    claims, setting = replay.claims, Setting(replay.table, scalars)
     relation = scope.expand(claim.claim)
-    decision, _ = replay.applies(setting, list(map(scope.expand, written)), written, relation)
+    hypotheses = [scope.expand(fact.claim) for fact in claim.assumptions]
+    decision, _ = claims.applies(claim.assumptions, hypotheses, relation, scalars)
     if decision.verdict is not Verdict.HOLDS:
         return measurement(subject, decision)
     try:
-        replay.learn(using, setting)
-        comparisons = replay.problems.comparisons(relation, replay.table, scalars)
-        decision, shown = replay.decide(comparisons, setting)
+        claims.learn(using, setting)
+        comparisons = claims.problems.comparisons(relation, replay.table, scalars)
+        decision, shown = claims.decide(comparisons, setting)
         if decision.verdict is not Verdict.REFUTED:
-            replay.gather_witnesses(using, setting)
-            decision, shown = replay.decide(comparisons, setting)
+            claims.gather_witnesses(using, setting)
+            decision, shown = claims.decide(comparisons, setting)
     except (InputError, UndecidedError) as error:
         return measurement(subject, no_value(error))
     if decision.verdict is Verdict.SAMPLED:
         decision = replace(decision, reason="no mechanism or theorem in `using` breaks the claim")
-    return _with_counterexample(measurement(subject, decision, shown), table, scalars)
+    return with_counterexample(measurement(subject, decision, shown), table, scalars)
+
+
+def _plan(
+    script: Script, table: EntropySource, values: Scalars, cited: Sequence[syntax.Cite]
+) -> Plan:
+    """Return the plan of some theorems, with the top-level blocks that they or `cited` name."""
+
+    def scalars(cite: syntax.Cite) -> Scalars:
+        bound = {b.name: evaluate_expression(b.value, table, values) for b in cite.bindings}
+        return {**values, **bound}
+
+    proofs = [(script.proofs[c.id], scalars(c)) for c in cited if c.id in script.proofs]
+    labels = {cite.id for cite in cited}.union(*(proof.labels_cited for proof, _ in proofs))
+    return Plan(script, proofs, script.blocks_with(labels), values)
 
 
 def _run(
-    script: Script,
-    table: Distribution | Family,
-    values: Mapping[str, Value],
-    name: str,
-    cited: Sequence[syntax.Cite] | None,
-    terms: Terms,
+    plan: Plan, table: Distribution | Family, name: str, terms: Terms, *, is_example: bool
 ) -> Run:
-    if not isinstance(table, Distribution):
-        raise InputError("a replay needs numbers; choose one member of the family with --set")
     named = replace(terms, progress=lambda message: terms.progress(f"{message} on {name}"))
-    replay = Replay(script, _world(script, table, terms), ExactJudge(), named)
-    if cited is None:
-        proofs, blocks = [(proof, values) for proof in script.proofs.values()], script.blocks
-    else:
-        setting = Setting(replay.table, values, replay.judge)
-        theorems = [cite for cite in cited if cite.id in script.proofs]
-        proofs = [(script.proofs[cite.id], replay.bound(cite, setting)) for cite in theorems]
-        labels = {cite.id for cite in cited}.union(*(proof.labels_cited for proof, _ in proofs))
-        blocks = script.blocks_with(labels)
-    found = replay.run(proofs, blocks, values)
-    return Run(name, values, tuple(_with_counterexample(m, table, values) for m in found))
+    if isinstance(table, Distribution):
+        return Run(name, plan.scalars, tuple(on_table(plan, table, named)))
+    from exactfair.checking.replay.families import on_family
 
-
-def _world(script: Script, table: Distribution, terms: Terms) -> StagedTable:
-    declared = [name for name in script.development.variables if name in table.variables]
-    useful = [name for name in declared if name == _TASK]
-    return StagedTable(table.marginal(declared), useful=useful, search=terms.search)
-
-
-def _with_counterexample(
-    found: Measurement, table: Distribution, values: Mapping[str, Value]
-) -> Measurement:
-    if found.verdict is not Verdict.REFUTED:
-        return found
-    return replace(found, counterexample=Counterexample(table, values))
+    return Run(name, plan.scalars, tuple(on_family(plan, table, named, needs_instance=is_example)))

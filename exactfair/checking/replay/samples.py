@@ -27,7 +27,10 @@ class Sampler:
         self._drawn: dict[tuple[Names, Names, int], Candidate] = {}
 
     def unconstrained(self) -> list[Candidate]:
-        return [self._draw((), (), number) for number in range(RANDOM_MECHANISMS)]
+        try:
+            return [self._draw((), (), number) for number in range(RANDOM_MECHANISMS)]
+        except LimitError:
+            return []
 
     def feasible(self, problem: Problem, admits: Callable[[Candidate], bool]) -> list[Candidate]:
         """Return random mechanisms that meet the constraints, as far as some can be found."""
@@ -57,7 +60,8 @@ class Sampler:
         yield drawn
         for keep in _KEEPS:
             erased = drawn.world.mix(_ERASED, drawn.names, (), Value(keep))
-            yield Candidate(erased, (_ERASED,), f"{drawn.origin}, kept with probability {keep}")
+            origin = f"{drawn.origin}, kept with probability {keep}"
+            yield Candidate(erased, (_ERASED,), origin, is_random=True)
         yield self._draw(tuple(v for others, _ in terms for v in others), (), number)
 
     def _draw(self, hidden: Names, given: Names, number: int) -> Candidate:
@@ -69,5 +73,5 @@ class Sampler:
         if key not in self._drawn:
             world = self._table.random(_DRAWN, hidden, given, Random(repr((self._seed, key))))
             origin = f"random mechanism {number + 1} of seed {self._seed}"
-            self._drawn[key] = Candidate(world, (_DRAWN,), origin)
+            self._drawn[key] = Candidate(world, (_DRAWN,), origin, is_random=True)
         return self._drawn[key]

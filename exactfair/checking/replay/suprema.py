@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from exactfair.checking.replay.problems import Candidate, Problem, Problems
-from exactfair.checking.replay.protocols import Decision, Judge, together
+from exactfair.checking.replay.protocols import Decision, Judge, World, together
 from exactfair.checking.replay.samples import Sampler
 from exactfair.checking.results import Comparison
 from exactfair.errors import InputError, UndecidedError
@@ -33,16 +33,22 @@ class _Standing:
 
 
 class Suprema:
-    """The standing of every problem, wherever one judge speaks."""
+    """The standing of every problem on one table."""
 
-    def __init__(
-        self, problems: Problems, witnesses: Sequence[Candidate], sampler: Sampler, judge: Judge
-    ) -> None:
+    def __init__(self, problems: Problems, table: World, judge: Judge, seed: int) -> None:
         self._problems = problems
-        self._witnesses = witnesses
-        self._sampler = sampler
         self._judge = judge
+        self._sampler = Sampler(table, seed)
+        self._witnesses = {self._sampler.constant.key: self._sampler.constant}
         self._standings: dict[Problem, _Standing] = {}
+
+    def share(self, witness: Candidate) -> None:
+        """Let a witness compete in every problem for which it is feasible."""
+        self._witnesses.setdefault(witness.key, witness)
+
+    def everyone(self) -> list[Candidate]:
+        """Return the witnesses, and some random mechanisms that obey no constraint."""
+        return [*self._witnesses.values(), *self._sampler.unconstrained()]
 
     def offer(
         self, problem: Problem, candidate: Candidate, *, proved: bool
@@ -61,7 +67,7 @@ class Suprema:
     def feasible(self, problem: Problem) -> list[tuple[Candidate, Value]]:
         """Return each witness or random mechanism that is feasible, with its value, best first."""
         standing = self._standing(problem)
-        for candidate in (self._sampler.constant, *self._witnesses):
+        for candidate in self._witnesses.values():
             self._admits(problem, candidate)
         if not standing.sampled:
             standing.sampled = True

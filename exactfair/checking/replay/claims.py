@@ -1,0 +1,165 @@
+"""The decision on a relation, which for a sup may draw on the theorems that its proof cites."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from exactfair.checking.replay.problems import Problems, form_of
+from exactfair.checking.replay.protocols import GENERAL_PROOF, Decision, Judge, World, together
+from exactfair.checking.replay.script import Proof, Script
+from exactfair.checking.replay.suprema import Finding, Suprema, inequalities
+from exactfair.checking.replay.terms import OUT_OF_TIME, Scalars, Setting, Terms, no_value
+from exactfair.checking.results import Comparison
+from exactfair.errors import InputError, UndecidedError
+from exactfair.language import syntax
+from exactfair.language.printer import to_text
+from exactfair.language.walk import scalars_of
+from exactfair.verdict import Verdict
+
+
+class Claims:
+    """Decides relations on one table. `build` reads a theorem for the sake of its witnesses."""
+
+    def __init__(
+        self,
+        script: Script,
+        table: World,
+        judge: Judge,
+        terms: Terms,
+        build: Callable[[Proof, Setting], None],
+    ) -> None:
+        self.problems = Problems()
+        self.suprema = Suprema(self.problems, table, judge, terms.seed)
+        self._script, self._table, self._judge, self._terms = script, table, judge, terms
+        self._build = build
+        self._done: set[object] = set()
+
+    def applies(
+        self,
+        assumptions: Sequence[syntax.Fact],
+        expanded: Sequence[syntax.Relation],
+        conclusion: syntax.Relation,
+        scalars: Scalars,
+    ) -> tuple[Decision, Judge]:
+        """Return whether a claim has its parameters and hypotheses, and the judge under them."""
+        judge = self._judge
+        if self._terms.deadline.passed:
+            return OUT_OF_TIME, judge
+        for name in (name for claim in (*expanded, conclusion) for name in scalars_of(claim)):
+            if name in self._script.development.parameters and name not in scalars:
+                reason = f"the parameter {name} has no value"
+                return Decision(Verdict.NOT_APPLICABLE, reason=reason), judge
+        for fact, hypothesis in zip(assumptions, expanded, strict=True):
+            try:
+                comparisons = self.problems.comparisons(hypothesis, self._table, scalars)
+                if any(self.problems.within(c.slack) for c in comparisons):
+                    decision, _ = self.decide(comparisons, Setting(self._table, scalars))
+                    if decision.verdict is Verdict.REFUTED and not judge.has_one_point:
+                        decision = Decision(Verdict.UNDECIDED, reason="it fails on some member")
+                else:
+                    decision, judge = judge.assuming(comparisons)
+            except (InputError, UndecidedError) as error:
+                decision = no_value(error)
+            if decision.verdict is Verdict.REFUTED:
+                reason = f"the hypothesis {to_text(fact.claim)} is false"
+                return Decision(Verdict.NOT_APPLICABLE, reason=reason), judge
+            if decision.verdict is not Verdict.HOLDS:
+                why = f": {decision.reason}" if decision.reason else ""
+                reason = f"the hypothesis {to_text(fact.claim)} is undecided{why}"
+                return Decision(Verdict.UNDECIDED, reason=reason), judge
+        return Decision(Verdict.HOLDS), judge
+
+    def decide(
+        self, comparisons: Sequence[Comparison], setting: Setting, *, argued: bool = False
+    ) -> tuple[Decision, list[Comparison]]:
+        """Decide some relations together, and return them with a number in place of each sup.
+
+        What is `argued` has a block of its own, whose samples stand in if nothing else decides.
+        """
+        decisions, shown = [], []
+        for comparison in comparisons:
+            if not self.problems.within(comparison.slack):
+                decisions.append(self._judge.decide(comparison, proved=setting.proved))
+                if not self.problems.within(comparison.left):
+                    shown.append(comparison)
+                continue
+            found = [self._inequality(i, setting, argued) for i in inequalities(comparison)]
+            decision = together([decision for decision, _ in found])
+            decisions.append(decision)
+            if sides := next(sides for d, sides in found if d.verdict is decision.verdict):
+                shown.append(replace(sides, relation=comparison.relation))
+        return together(decisions), shown if len(shown) == len(comparisons) else []
+
+    def _inequality(self, inequality: Comparison, setting: Setting, argued: bool) -> Finding:
+        """Decide by mechanisms if they can, and else by what is proved."""
+        by_proof = Decision(Verdict.HOLDS, GENERAL_PROOF), None
+        if self._terms.deadline.passed:
+            return OUT_OF_TIME, None
+        if setting.proved and not self._judge.has_one_point:
+            return by_proof
+        decision, shown = self.suprema.by_mechanisms(inequality)
+        if decision.verdict is Verdict.UNDECIDED and setting.proof:
+            self.gather_witnesses(setting.proof.citations, setting)
+            decision, shown = self.suprema.by_mechanisms(inequality)
+        if decision.verdict is not Verdict.UNDECIDED:
+            return decision, shown
+        if setting.proved:
+            return by_proof
+        if setting.proof:
+            everything = [syntax.Cite(name) for name in self._script.proofs]
+            self.learn(setting.proof.citations, setting)
+            self.learn(everything if self._judge.has_one_point else (), setting)
+        if found := self.suprema.by_bounds(inequality):
+            return found
+        return (Decision(Verdict.SAMPLED, "its block"), None) if argued else (decision, shown)
+
+    def gather_witnesses(self, citations: Iterable[syntax.Cite], setting: Setting) -> None:
+        """Build the witnesses of the cited theorems that apply, and of those that they cite."""
+        for proof, cited in self._instances("citations", citations, setting):
+            self.gather_witnesses(proof.citations, cited)
+            if self.first_time("witnesses", proof, cited.scalars):
+                self._build(proof, cited)
+
+    def learn(self, citations: Iterable[syntax.Cite], setting: Setting) -> None:
+        """Take bounds on sups from the cited theorems that are proved and apply."""
+        proofs, proved = self._script.proofs, self._terms.proved
+        usable = [c for c in citations if c.id in proofs and proofs[c.id].subject in proved]
+        for proof, cited in self._instances("bounds", usable, setting):
+            for shown in self.problems.comparisons(proof.conclusion, self._table, cited.scalars):
+                self.suprema.learn(shown, proof.id)
+
+    def _instances(
+        self, purpose: str, citations: Iterable[syntax.Cite], setting: Setting
+    ) -> Iterator[tuple[Proof, Setting]]:
+        """Yield each cited theorem that is about a sup and whose hypotheses all hold, once."""
+        for cite in citations:
+            proof = self._script.proofs.get(cite.id)
+            try:
+                if not proof or not proof.is_about_a_sup:
+                    continue
+                scalars = self.bound(cite, setting)
+                if not self.first_time(purpose, proof, scalars):
+                    continue
+                if not set(scalars_of(proof.conclusion)) <= set(scalars):
+                    continue
+                hypotheses = [
+                    comparison
+                    for hypothesis in proof.hypotheses
+                    for comparison in self.problems.comparisons(hypothesis, self._table, scalars)
+                ]
+                decision, _ = self.decide(hypotheses, Setting(self._table, scalars))
+            except (InputError, UndecidedError):
+                continue
+            if decision.verdict is Verdict.HOLDS:
+                yield proof, Setting(self._table, scalars, proof, silent=True)
+
+    def bound(self, cite: syntax.Cite, setting: Setting) -> Scalars:
+        """Return the parameters as a citation sets them."""
+        world, scalars = setting.world, setting.scalars
+        values = {b.name: self.problems.value(b.value, world, scalars) for b in cite.bindings}
+        return {**scalars, **values}
+
+    def first_time(self, purpose: str, proof: Proof, scalars: Scalars) -> bool:
+        key = (purpose, proof, frozenset((name, form_of(v)) for name, v in scalars.items()))
+        new = key not in self._done
+        self._done.add(key)
+        return new

@@ -1,0 +1,143 @@
+"""The replay of a plan on a whole family.
+
+Each theorem is replayed on its own, once for each case into which its constructions split the
+region. Some members are replayed as plain tables too: that tries random mechanisms, and tests the
+steps that are left to their general proof.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from exactfair.checking.replay.family_judge import FamilyJudge, Knowledge, Point
+from exactfair.checking.replay.findings import NO_SAMPLE, Findings
+from exactfair.checking.replay.protocols import GENERAL_PROOF
+from exactfair.checking.replay.replay import Replay
+from exactfair.checking.replay.script import Block, Proof
+from exactfair.checking.replay.tables import Plan, on_table
+from exactfair.checking.replay.terms import OUT_OF_TIME, Scalars, Terms, no_value
+from exactfair.checking.results import Counterexample, Measurement, Subject
+from exactfair.errors import InputError, LimitError, UndecidedError
+from exactfair.families.constructions.cases import Case, in_cases
+from exactfair.families.constructions.staged import StagedFamily
+from exactfair.families.descriptions import point_text
+from exactfair.families.family import Family
+from exactfair.families.region import Condition, Region
+from exactfair.numbers import Value
+from exactfair.verdict import Verdict
+
+_IN_GENERAL = "wherever the hypotheses hold"
+
+
+def on_family(
+    plan: Plan, family: Family, terms: Terms, *, needs_instance: bool
+) -> list[Measurement]:
+    """Return a measurement for each subject. `needs_instance` forbids hypotheses that are empty."""
+    family = family.marginal(v for v in plan.script.development.variables if v in family.variables)
+    whole = Case.whole(family)
+    points = _points(family.region)
+    knowledge = Knowledge(list(points), terms.deadline, needs_instance)
+    world = StagedFamily.on(whole)
+    outline = Replay(plan.script, world, FamilyJudge(world, knowledge), terms)
+    findings = outline.findings
+
+    def replay(
+        proof: Proof | None, scalars: Scalars, blocks: Sequence[Block], where: Sequence[Condition]
+    ) -> None:
+        def on_case(case: Case) -> Findings:
+            law = StagedFamily.on(case)
+            part = Replay(plan.script, law, FamilyJudge(law, knowledge, tuple(where)), terms)
+            if proof:
+                part.read(proof, scalars)
+            return part.finish(blocks, plan.scalars)
+
+        try:
+            for _, found in in_cases(whole, on_case):
+                findings.absorb(found)
+        except (LimitError, UndecidedError) as error:
+            own = proof.subjects if proof else [s for block in blocks for s in block.subjects]
+            findings.add_all(own, no_value(error))
+
+    replayed: set[Subject] = {subject for block in plan.blocks for subject in block.subjects}
+    conditional: set[Subject] = set()
+    replay(None, plan.scalars, plan.blocks, ())
+    for proof, scalars in plan.proofs:
+        terms.progress(f"Replaying {proof.id}")
+        if isinstance(judge := outline.admits(proof, scalars), FamilyJudge):
+            cited = [b for b in plan.script.blocks_with(proof.labels_cited) if b in plan.blocks]
+            replay(proof, scalars, cited, judge.hypotheses)
+            replayed.update(proof.subjects)
+            if judge.hypotheses:
+                conditional.add(proof.subject)
+
+    members = _on_members(plan, family, points, terms)
+    results = []
+    for subject in plan.subjects:
+        found = findings.measurement(subject)
+        if subject in replayed:
+            found = _settled(found, members.get(subject), subject in terms.proved)
+        if subject in conditional and found.verdict is Verdict.HOLDS:
+            found = replace(found, reason=_IN_GENERAL)
+        results.append(found)
+    return results
+
+
+def _settled(found: Measurement, member: Measurement | None, proved: bool) -> Measurement:
+    """Return the symbolic measurement, in the light of a member's and of the general proof."""
+    if member and member.verdict is Verdict.REFUTED:
+        return member
+    if found.reason == OUT_OF_TIME.reason or found.verdict in (Verdict.HOLDS, Verdict.REFUTED):
+        return found
+    if proved:
+        return replace(found, verdict=Verdict.HOLDS, decided_by=GENERAL_PROOF, reason="")
+    if member and member.verdict is Verdict.SAMPLED and found.reason == NO_SAMPLE:
+        return replace(member, decided_by=f"{member.decided_by} on one member")
+    return found
+
+
+def _points(region: Region) -> list[Point]:
+    """Return a point on either side of the simplest one, which is too often a special case."""
+    centre = region.sample()
+    if centre is None:
+        return []
+    points: list[Point] = []
+    for side in ("<", ">") if len(centre) <= 3 else ():
+        part, point = region, centre
+        for name in reversed(centre):
+            narrower = part.given(Value.parameter(name) - point[name], side)
+            if (moved := narrower.sample()) is not None:
+                part, point = narrower, moved
+        points.append(point)
+    return points or [centre]
+
+
+def _on_members(
+    plan: Plan, family: Family, points: Sequence[Point], terms: Terms
+) -> dict[Subject, Measurement]:
+    """Return for each subject the measurement on a member: one that refutes it, if any does."""
+    chosen: dict[Subject, Measurement] = {}
+    for point, measurements in _member_runs(plan, family, points, terms):
+        for found in measurements:
+            if found.verdict is Verdict.REFUTED:
+                reason = "; ".join(
+                    filter(None, [f"it is false at {point_text(point)}", found.reason])
+                )
+                example = Counterexample(None, point)
+                chosen[found.subject] = replace(found, reason=reason, counterexample=example)
+            elif found.verdict is not Verdict.NOT_APPLICABLE:
+                chosen.setdefault(found.subject, found)
+    return chosen
+
+
+def _member_runs(
+    plan: Plan, family: Family, points: Sequence[Point], terms: Terms
+) -> Iterator[tuple[Point, list[Measurement]]]:
+    for point in points:
+
+        def there(scalars: Scalars, point: Point = point) -> Scalars:
+            return {name: value.substitute(point) for name, value in scalars.items()}
+
+        with suppress(InputError, UndecidedError):
+            proofs = [(proof, there(scalars)) for proof, scalars in plan.proofs]
+            fixed = replace(plan, proofs=proofs, scalars=there(plan.scalars))
+            yield point, on_table(fixed, family.member(point), terms)

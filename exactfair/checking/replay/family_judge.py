@@ -1,0 +1,162 @@
+"""The judge of a family: a relation holds only if it does at every point of the region."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from exactfair.checking.replay.problems import form_of
+from exactfair.checking.replay.protocols import GENERAL_PROOF, Decision, ExactJudge
+from exactfair.checking.results import Comparison, Counterexample
+from exactfair.errors import UndecidedError
+from exactfair.families import decide as deciding
+from exactfair.families.constructions.staged import StagedFamily
+from exactfair.families.region import Condition, Region, Relation
+from exactfair.limits import FAMILY_HYPOTHESIS_SECONDS, FAMILY_STEP_SECONDS
+from exactfair.numbers import Value, atoms
+from exactfair.numbers.normal import atoms_within
+from exactfair.progress import Deadline
+from exactfair.verdict import Verdict
+
+Point = Mapping[str, Value]
+
+OPPOSITE: Mapping[str, Relation] = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+@dataclass
+class Knowledge:
+    """What all the judges of one family share."""
+
+    points: list[Point]
+    """Points of the region, at which hypotheses are tried first."""
+    deadline: Deadline
+    needs_instance: bool
+    """Whether a hypothesis must be seen to hold somewhere. If not, it may hold nowhere."""
+    identities: dict[Hashable, bool] = field(default_factory=dict)
+    never: dict[Hashable, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class FamilyJudge:
+    """Speaks of the points of one case at which some hypotheses hold."""
+
+    world: StagedFamily
+    knowledge: Knowledge
+    hypotheses: tuple[Condition, ...] = ()
+    _decisions: dict[Hashable, Decision] = field(default_factory=dict, init=False)
+
+    has_one_point = False
+
+    @cached_property
+    def region(self) -> Region:
+        region = self.world.case.region
+        for hypothesis in self.hypotheses:
+            region = region.given(hypothesis.value, hypothesis.relation)
+        return region
+
+    def decide(self, comparison: Comparison, *, proved: bool = False) -> Decision:
+        condition = condition_of(comparison)
+        if not condition.value.parameters:
+            decision = ExactJudge().decide(comparison, proved=proved)
+            if decision.decided_by == "identity":
+                decision = replace(decision, decided_by=deciding.IDENTITY)
+            if decision.verdict is not Verdict.REFUTED:
+                return decision
+        if condition.relation == "=" and self._is_identity(condition.value):
+            return Decision(Verdict.HOLDS, deciding.IDENTITY)
+        if proved:
+            return Decision(Verdict.HOLDS, GENERAL_PROOF)
+        key = (form_of(condition.value), condition.relation)
+        if key not in self._decisions:
+            self._decisions[key] = self._decide(
+                self.written_out(condition.value), condition.relation
+            )
+        return self._decisions[key]
+
+    def _is_identity(self, value: Value) -> bool:
+        key = form_of(value)
+        if key not in self.knowledge.identities:
+            self.knowledge.identities[key] = self.written_out(value).is_zero()
+        return self.knowledge.identities[key]
+
+    def _decide(self, value: Value, relation: Relation) -> Decision:
+        if any(
+            form_of(h.value) == form_of(value) and h.relation == relation for h in self.hypotheses
+        ):
+            return Decision(Verdict.HOLDS, "hypothesis")
+        found = deciding.decide(value, relation, self.region, self._within(FAMILY_STEP_SECONDS))
+        if found.verdict is Verdict.REFUTED:
+            example = None if found.point is None else Counterexample(None, found.point)
+            return Decision(
+                found.verdict, found.decided_by, f"it is false at {found.where}", example
+            )
+        if found.verdict is Verdict.HOLDS and not value.is_zero():
+            # That verdict is silent about the points at which the value is not defined.
+            for atom in atoms_within(value):
+                if atom.parameters and isinstance(atom, atoms.Reciprocal | atoms.Logarithm):
+                    needed: Relation = "!=" if isinstance(atom, atoms.Reciprocal) else ">"
+                    defined = deciding.decide(
+                        atom.arguments[0], needed, self.region, self._within(FAMILY_STEP_SECONDS)
+                    )
+                    if defined.verdict is not Verdict.HOLDS:
+                        reason = f"it holds wherever it has a value; left: {defined.where}"
+                        return Decision(Verdict.UNDECIDED, reason=reason)
+        return Decision(found.verdict, found.decided_by, found.reason)
+
+    def _within(self, seconds: float) -> Deadline:
+        return Deadline(min(seconds, self.knowledge.deadline.remaining))
+
+    def assuming(self, hypotheses: Sequence[Comparison]) -> tuple[Decision, FamilyJudge]:
+        conditions = [condition_of(hypothesis) for hypothesis in hypotheses]
+        open_ones = [c for c in conditions if not (c.allows(0) and self._is_identity(c.value))]
+        judge = replace(self, hypotheses=(*self.hypotheses, *open_ones))
+        if not judge._has_point() and any(map(self._is_never_met, open_ones)):
+            return Decision(Verdict.REFUTED), judge
+        if self.knowledge.needs_instance and not judge._has_point():
+            if judge.region.is_empty:
+                return Decision(Verdict.REFUTED), judge
+            if judge.region.sample() is None:
+                return Decision(Verdict.UNDECIDED, reason="no member is known to meet it"), judge
+        return Decision(Verdict.HOLDS), judge
+
+    def _has_point(self) -> bool:
+        return any(
+            all(_is_met(h, point) for h in self.hypotheses) for point in self.knowledge.points
+        )
+
+    def _is_never_met(self, condition: Condition) -> bool:
+        key, known = (form_of(condition.value), condition.relation), self.knowledge
+        if any(_is_met(condition, point) for point in known.points):
+            return False
+        if key not in known.never:
+            found = deciding.decide(
+                condition.value,
+                OPPOSITE[condition.relation],
+                self.world.case.region,
+                self._within(FAMILY_HYPOTHESIS_SECONDS),
+            )
+            known.never[key] = found.verdict is Verdict.HOLDS
+            if found.point is not None:
+                known.points.append(found.point)
+        return known.never[key]
+
+    def estimate(self, value: Value) -> Fraction:
+        return Fraction(0)  # Functions of the parameters have no order.
+
+    def written_out(self, value: Value) -> Value:
+        return self.world.written_out(value)
+
+
+def condition_of(comparison: Comparison) -> Condition:
+    """Return a comparison as its slack against 0."""
+    relations: Mapping[str, Relation] = {"=": "=", "<": ">", ">": ">", "<=": ">=", ">=": ">="}
+    return Condition(comparison.slack, relations[comparison.relation])
+
+
+def _is_met(condition: Condition, point: Point) -> bool:
+    try:
+        return condition.is_met(point)
+    except UndecidedError:
+        return False

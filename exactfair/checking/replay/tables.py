@@ -1,0 +1,56 @@
+"""The replay of a plan on one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from exactfair.checking.replay.protocols import ExactJudge
+from exactfair.checking.replay.replay import Replay
+from exactfair.checking.replay.script import Block, Proof, Script
+from exactfair.checking.replay.terms import Scalars, Terms
+from exactfair.checking.results import Counterexample, Measurement, Subject
+from exactfair.constructions.staged import StagedTable
+from exactfair.distributions import Distribution
+from exactfair.verdict import Verdict
+
+_TASK = "T"
+"""Representations are ordered to say much about the variable of this name, if there is one."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to replay: theorems, each with its parameters, and top-level blocks with `scalars`."""
+
+    script: Script
+    proofs: Sequence[tuple[Proof, Scalars]]
+    blocks: Sequence[Block]
+    scalars: Scalars
+
+    @property
+    def subjects(self) -> list[Subject]:
+        parts = [*self.blocks, *(proof for proof, _ in self.proofs)]
+        return list(dict.fromkeys(subject for part in parts for subject in part.subjects))
+
+
+def start(script: Script, table: Distribution, terms: Terms) -> Replay:
+    declared = [name for name in script.development.variables if name in table.variables]
+    useful = [name for name in declared if name == _TASK]
+    world = StagedTable(table.marginal(declared), useful=useful, search=terms.search)
+    return Replay(script, world, ExactJudge(), terms)
+
+
+def on_table(plan: Plan, table: Distribution, terms: Terms) -> list[Measurement]:
+    replay = start(plan.script, table, terms)
+    for proof, scalars in plan.proofs:
+        terms.progress(f"Replaying {proof.id}")
+        if replay.admits(proof, scalars):
+            replay.read(proof, scalars)
+    terms.progress("Replaying the claims about every mechanism")
+    findings = replay.finish(plan.blocks, plan.scalars)
+    found = map(findings.measurement, plan.subjects)
+    return [with_counterexample(measured, table, plan.scalars) for measured in found]
+
+
+def with_counterexample(found: Measurement, table: Distribution, scalars: Scalars) -> Measurement:
+    if found.verdict is not Verdict.REFUTED:
+        return found
+    return replace(found, counterexample=Counterexample(table, scalars))

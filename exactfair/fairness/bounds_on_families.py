@@ -1,0 +1,74 @@
+"""The bounds on a family, where a range may hold for only some of its members."""
+
+from collections.abc import Collection
+from enum import Enum
+
+from exactfair.checking.replay.family_judge import OPPOSITE, condition_of
+from exactfair.checking.replay.problems import form_of
+from exactfair.evaluation import evaluate_expression
+from exactfair.fairness.formulas import NAMES, RATE, Formula, formula
+from exactfair.families.closed_forms import tidy
+from exactfair.families.decide import decide
+from exactfair.families.family import Family
+from exactfair.families.region import Relation
+from exactfair.limits import FAMILY_HYPOTHESIS_SECONDS
+from exactfair.numbers import Value
+from exactfair.progress import Deadline
+from exactfair.verdict import Verdict
+
+
+class Reach(Enum):
+    """The members to which a bound is known to apply."""
+
+    ALL = "all"
+    SOME = "perhaps not all"
+    NONE = "none"
+
+
+class FamilyFormulas:
+    """Closed forms and ranges at one rate. What is not soon decided is stated as a condition."""
+
+    def __init__(self, family: Family, rate: Value) -> None:
+        self._family, self._rate = family, rate
+        self._answers: dict[object, bool] = {}
+
+    def value(self, quantity: Formula) -> Value:
+        # Its theorem shows that it is defined throughout its range.
+        value = evaluate_expression(quantity.expression, self._family, {RATE: self._rate})
+        return tidy(value, self._family.region)
+
+    def reach(self, quantity: Formula) -> Reach:
+        conditions = list(map(condition_of, quantity.comparisons(self._family, self._rate)))
+        doubtful = [c for c in conditions if not self.everywhere(c.value, c.relation)]
+        if any(self.everywhere(c.value, OPPOSITE[c.relation]) for c in doubtful):
+            return Reach.NONE
+        return Reach.SOME if doubtful else Reach.ALL
+
+    def everywhere(self, value: Value, relation: Relation) -> bool:
+        key, region = (form_of(value), relation), self._family.region
+        if key not in self._answers:
+            self._answers[key] = (
+                key == (form_of(self._rate), ">=")
+                or decide(value, relation, region, Deadline(FAMILY_HYPOTHESIS_SECONDS)).verdict
+                is Verdict.HOLDS
+            )
+        return self._answers[key]
+
+
+def family_bounds(
+    family: Family, rate: Value, lower_bounds: Collection[str]
+) -> tuple[dict[str, Value | None], tuple[str, ...], dict[str, str]]:
+    """Return each closed form, the lower bounds that are negative everywhere, and the ranges."""
+    formulas = FamilyFormulas(family, rate)
+    reaches = {name: formulas.reach(formula(name)) for name in NAMES}
+    values = {
+        name: None if reach is Reach.NONE else formulas.value(formula(name))
+        for name, reach in reaches.items()
+    }
+    vacuous = tuple(
+        name
+        for name in lower_bounds
+        if (value := values[name]) is not None and formulas.everywhere(value, "<")
+    )
+    ranges = {name: formula(name).condition for name in NAMES if reaches[name] is Reach.SOME}
+    return values, vacuous, ranges
