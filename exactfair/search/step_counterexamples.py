@@ -63,6 +63,16 @@ def find_counterexample(
     return table if variables else None, test.parameters
 
 
+def holds_exactly(claim: Claim, table: Distribution, values: Mapping[str, Fraction]) -> bool:
+    """Return whether a claim with no sup is true. A parameter that is given no value is 0."""
+    names = (atom.names[0] for atom in claim.term.nested_atoms() if atom.kind == "param")
+    return _exact(table, {name: constant(values.get(name, 0)) for name in names}).holds(claim)
+
+
+def _exact(table: Distribution, setting: Setting) -> "_Point":
+    return _Point(_EXACT, lambda names: table.joint_entropy(frozenset(names)), setting)
+
+
 def _likely_values(name: str, claims: Sequence[Claim]) -> Iterator[Term]:
     """Yield values of a parameter: plain ones, and those at and near the edge of some claim."""
     atom = Atom("param", (name,))
@@ -91,7 +101,7 @@ class _Test:
         for setting in self.settings:
             try:
                 if self._promising(_Point(_ROUGH, rough_entropy, setting)):
-                    exact = _Point(_EXACT, lambda n: table.joint_entropy(frozenset(n)), setting)
+                    exact = _exact(table, setting)
                     if not exact.holds(self.goal) and all(map(exact.holds, self.cited)):
                         self.parameters = {n: exact.value(term) for n, term in setting.items()}
                         return True

@@ -16,6 +16,7 @@ from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, Rational, Term, c
 from exactfair.limits import MAX_STEP_VARIABLES
 from exactfair.progress import Deadline
 from exactfair.search.lp import find_combination
+from exactfair.search.step_linear import refute_linear
 
 Known = Mapping[Claim, Inference]
 """Claims, each with the inference that gives it."""
@@ -29,6 +30,8 @@ _STRICT: _Key = (0,)
 _MOST_PRODUCTS = 4_000
 _MOST_ROWS = 12_000
 _MOST_GROUPS_SQUARED = 4
+_MOST_GROUPS_AT_ONCE = 7
+"""Past this many variables, a step without products starts from a few of Shannon's inequalities."""
 _SMALL_BITS = 6
 _TRUSTED_BITS = 16
 """Floats are believed that nothing follows, while the large coefficients take this many bits."""
@@ -76,6 +79,7 @@ class Products:
         self.cofactors = list(dict.fromkeys(part for key in monomials for part in _divisors(key)))
         self.shapes = {_shape(key) for key in (*monomials, *self.cofactors) if len(key) > 1}
         self.rows_tried = 0
+        self._known = known
         self._delicate = sum(_spread(claim.term) for claim in known) > _TRUSTED_BITS
         self._sizes_tried: set[tuple[int, int]] = set()
         self._refutations: dict[Reach, Inference | None] = {}
@@ -83,9 +87,14 @@ class Products:
 
     def refute(self, reach: Reach, deadline: Deadline) -> Inference | None:
         """Return an inference of `0 > 0`."""
+        wide = self.degree <= 1 and len(self.groups) > _MOST_GROUPS_AT_ONCE
+        reach = min(reach, Reach.SHANNON) if wide else reach
         if reach not in self._refutations:
-            one = _Inequality({(): 1}, True, ())
-            self._refutations[reach] = self._solve(ABSURD, [one], reach, deadline)
+            if wide and reach is Reach.SHANNON:
+                self._refutations[reach] = refute_linear(self._known, deadline)
+            else:
+                one = _Inequality({(): 1}, True, ())
+                self._refutations[reach] = self._solve(ABSURD, [one], reach, deadline)
         return self._refutations[reach]
 
     def equate(self, term: Term, deadline: Deadline) -> Inference | None:
@@ -150,8 +159,8 @@ class Products:
             return products
         if len(self.groups) > MAX_STEP_VARIABLES:
             raise UndecidedError(
-                f"the step involves {len(self.groups)} variables, and the limit for one step is "
-                f"{MAX_STEP_VARIABLES}; split it into smaller steps"
+                f"the step has products and {len(self.groups)} variables, and the limit for that "
+                f"is {MAX_STEP_VARIABLES}; split it into smaller steps"
             )
         shannon = _elemental(len(self.groups))
         multipliers = [product for product in products if self._wanted(product.row, [(1,)], reach)]

@@ -16,8 +16,11 @@ from exactfair.kernel.rules import Fact
 from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, information
 from exactfair.language import syntax
 from exactfair.language.printer import to_text
+from exactfair.numbers import Value
 from exactfair.progress import Deadline
+from exactfair.search.prover.settling import Witness
 from exactfair.search.step_counterexamples import find_counterexample
+from exactfair.search.step_linear import settle_linear
 from exactfair.search.steps import Effort, StepSearch
 
 _SECONDS_PER_SEARCH = 2
@@ -45,6 +48,9 @@ class Explainer:
         decisive = self._counterexample(stuck, [*cited, *_all_known(stuck)])
         hint = "" if decisive else self._hint(stuck, _missing_citations)
         counterexample = decisive or self._counterexample(stuck, cited)
+        if not counterexample:
+            copies, counterexample = self._as_linear(stuck, cited)
+            hint = hint or copies
         if stuck.may_use_earlier:
             hint = hint or "prove it in an earlier step, or add an `assume` line"
         hint = hint or self._hint(stuck, _near_miss)
@@ -68,6 +74,25 @@ class Explainer:
         order = stuck.support.frame.context.variables
         found = find_counterexample(stuck.goal, claims, order, self._soon())
         return Counterexample(*found) if found and (found[0] is not None or found[1]) else None
+
+    def _as_linear(self, stuck: Stuck, facts: Sequence[Fact]) -> tuple[str, Counterexample | None]:
+        """Return the copies that would prove a linear step, or a harder counterexample to it."""
+        claims = tuple(dict.fromkeys(fact.claim for fact in facts))
+        order = stuck.support.frame.context.variables
+        found = settle_linear(stuck.goal, claims, order, self._soon())
+        if isinstance(found, Witness):
+            atoms = (atom for claim in (stuck.goal, *claims) for atom in claim.term.atoms)
+            names = sorted({atom.names[0] for atom in atoms if atom.kind == "param"})
+            values = {name: Value(found.parameters.get(name, 0)) for name in names}
+            return "", Counterexample(found.table, values)
+        if found is None or not found.copies:
+            return "", None
+        takes = (
+            syntax.Take(n, syntax.Copy(lemma.target, lemma.given)) for n, lemma in found.copies
+        )
+        cites = ", ".join(to_text(syntax.CiteLemma("copy", name)) for name, _ in found.copies)
+        written = " and ".join(f"`{to_text(take)}`" for take in takes)
+        return f"it follows if you write {written} first, and cite {cites}", None
 
 
 def _all_known(stuck: Stuck) -> list[Fact]:
