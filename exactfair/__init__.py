@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from exactfair.certificates.certify import certify
     from exactfair.certificates.verify import Verification, verify
     from exactfair.checking.check import check
     from exactfair.checking.prove.deciding import prove
@@ -55,6 +56,7 @@ __all__ = [
     "audit",
     "berkeley",
     "bounds",
+    "certify",
     "check",
     "construct",
     "design",
@@ -73,6 +75,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "certificates.certify": ("certify",),
     "certificates.verify": ("Verification", "verify"),
     "checking.check": ("check",),
     "checking.results": ("CheckResult",),
