@@ -2,22 +2,38 @@
 
 import click
 
-from exactfair.cli.common import DONE, NEGATIVE, emit_json, json_option
+from exactfair.cli.common import DONE, NEGATIVE, check_outputs, emit_json, json_option
+from exactfair.files.output import write_text
 from exactfair.reports.terminal import plain_lines
 
 
 @click.command(
     epilog="""\b
-Example:
+Examples:
   exactfair optimum --rate 1/2 --certificate optimum.json
-  exactfair verify optimum.json"""
+  exactfair verify optimum.json
+  exactfair verify --export-verifier verifier.py && python3 verifier.py optimum.json"""
 )
-@click.argument("certificate")
+@click.argument("certificate", required=False)
+@click.option(
+    "--export-verifier",
+    metavar="OUT.py",
+    help="Write the independent verifier: one file that needs only the standard library.",
+)
 @json_option
-def command(certificate: str, as_json: bool) -> int:
+def command(certificate: str | None, export_verifier: str | None, as_json: bool) -> int:
     """Recheck a CERTIFICATE with no solver, and print the claim that it establishes."""
-    from exactfair.certificates.verify import verify
+    from exactfair.certificates.verify import independent_verifier, verify
 
+    if export_verifier is not None:
+        check_outputs([export_verifier], [certificate])
+        write_text(export_verifier, independent_verifier())
+    if certificate is None:
+        if export_verifier is None:
+            raise click.UsageError("Missing argument 'CERTIFICATE'.")
+        if as_json:
+            emit_json({"verifier": export_verifier})
+        return DONE
     result = verify(certificate)
     if as_json:
         emit_json(vars(result))
