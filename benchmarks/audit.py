@@ -104,11 +104,15 @@ def made_up(folder: Path, rows: int, tenfold: bool) -> None:
     def gapped(row: list[str]) -> str:
         return ",".join(row) + "\n" * row[4].endswith("000")
 
+    def multiline(row: list[str]) -> str:
+        return ",".join([*row[:3], '"two\nlines"', *row[4:]] if row[4].endswith("000") else row)
+
     plain, other = write_records(folder / "plain.csv", rows), folder / "other.csv"
     audit("CSV", plain)
     audit("CSV, two columns binned", plain, "-S sex,age --bin age=25,45 -Y score --bin score=0.5")
     audit("quotes, semicolons, CRLF", write_records(other, rows, exported))
     audit("scattered blank lines", write_records(other, rows, gapped))
+    audit("line breaks inside cells", write_records(other, rows, multiline))
     audit("gzip", write_records(folder / "plain.csv.gz", rows))
     audit("Parquet", as_parquet(plain))
     if tenfold:

@@ -97,7 +97,9 @@ def report(path):
     return path
 
 
-@pytest.mark.parametrize("roles", [{}, {"S": "Women", "T": "Occupation"}, {"S": "sex"}])
+@pytest.mark.parametrize(
+    "roles", [{}, {"S": "Women", "T": "Occupation"}, {"S": "sex"}, {"S": 3, "header": False}]
+)
 def test_a_report_is_called_one(roles, tmp_path):
     with pytest.raises(InputError, match="looks like a report laid out for reading"):
         read_table(report(tmp_path / "report.xlsx"), **roles)

@@ -104,6 +104,8 @@ class Part:
     """The header as it was written, if the file is text."""
     newline: str = "\n"
     bom: bool = False
+    titled: bool = False
+    """Whether a sheet that is read with no header starts with a row of one cell."""
 
     def place(self, line: int) -> Place:
         """Return the place of a row. Only text has lines."""
@@ -113,8 +115,8 @@ class Part:
 
     @property
     def like_report(self) -> bool:
-        """Whether titles stand above a header with gaps, such as merged cells leave."""
-        return self.line not in (None, 1) and "" in self.header[1:]
+        """Whether titles stand above the rows, or above a header with the gaps of merged cells."""
+        return self.titled or (self.line not in (None, 1) and "" in self.header[1:])
 
 
 def numbered_header(width: int) -> tuple[str, ...]:

@@ -91,7 +91,9 @@ def read_workbook(
         (line, list(chain(cells, [""] * (width - len(cells)))), text)
         for line, cells, text in _rows(sheet, name, below, log)
     )
-    return Part(name, header, in_batches(rows), below if options.header else None)
+    if options.header:
+        return Part(name, header, in_batches(rows), below)
+    return Part(name, header, in_batches(rows), titled=len(top[0][1]) == 1 < width)
 
 
 def _rows(sheet: Any, name: str, above: int, log: Log) -> Iterator[Row]:
