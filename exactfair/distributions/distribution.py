@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from exactfair.display import Displayed
@@ -14,11 +15,13 @@ from exactfair.distributions.dit_tables import dit_cells, dit_distribution
 from exactfair.distributions.frames import array_cells, frame_cells
 from exactfair.distributions.labels import Label, Names, Outcome, as_names, label_text, projection
 from exactfair.distributions.source import EntropySource
-from exactfair.distributions.weights import collect_weights, whole_weights
+from exactfair.distributions.weights import read_weights
 from exactfair.errors import InputError, LimitError
 from exactfair.limits import MAX_CELLS, MAX_CONSTRUCTION_CELLS
 from exactfair.numbers import Value
 from exactfair.numbers.rational import fraction_text
+
+_KEPT_MARGINALS = 8
 
 
 class Distribution(EntropySource, Displayed):
@@ -44,7 +47,7 @@ class Distribution(EntropySource, Displayed):
         self, variables: Names, weights: Mapping[Any, Any], *, normalise: bool = False
     ) -> None:
         names = (variables,) if isinstance(variables, str) else tuple(variables)
-        counts, scale = whole_weights(collect_weights(weights.items(), len(names)))
+        counts, scale = read_weights(weights, len(names))
         self._fill(names, counts)
         if not normalise and scale not in (1, self.total):
             total = fraction_text(Fraction(self.total, scale))
@@ -62,6 +65,7 @@ class Distribution(EntropySource, Displayed):
         self.weights = counts
         self.total = sum(counts.values())
         self._entropies: dict[frozenset[str], Value] = {frozenset(): Value(0)}
+        self._small_marginals: deque[Distribution] = deque(maxlen=_KEPT_MARGINALS)
 
     @classmethod
     def from_counts(cls, variables: Iterable[str], counts: Mapping[Outcome, int]) -> Distribution:
@@ -212,7 +216,12 @@ class Distribution(EntropySource, Displayed):
     def joint_entropy(self, names: frozenset[str]) -> Value:
         if names not in self._entropies:
             ordered = [self.variables[position] for position in sorted(self.positions(names))]
-            self._entropies[names] = entropy_of_weights(self.marginal(ordered).weights.values())
+            # A marginal that is already at hand may be a far shorter way to this one.
+            sources = (table for table in self._small_marginals if names <= set(table.variables))
+            marginal = min(sources, key=len, default=self).marginal(ordered)
+            if len(names) > 1 and len(marginal) * _KEPT_MARGINALS <= len(self):
+                self._small_marginals.append(marginal)
+            self._entropies[names] = entropy_of_weights(marginal.weights.values())
         return self._entropies[names]
 
     def independent(self, left: Names, right: Names, given: Names = ()) -> bool:
@@ -243,8 +252,12 @@ def entropy_of_weights(weights: Iterable[int]) -> Value:
     3/2
     """
     repeats = Counter(weights)
-    common = math.gcd(*repeats)
-    coefficients = {w // common: -(w // common) * count for w, count in repeats.items()}
-    total = -sum(coefficients.values())
-    coefficients[total] = coefficients.get(total, 0) + total
-    return Value.log_sum(coefficients, divisor=total)
+    numbers = sorted(repeats)
+    counts = list(map(repeats.__getitem__, numbers))
+    if (common := math.gcd(*numbers)) > 1:
+        numbers = [number // common for number in numbers]
+    masses = list(map(mul, numbers, counts))
+    total = sum(masses)
+    if total == 1:
+        return Value(0)
+    return -Value.whole_log_sum([*numbers, total], [*masses, -total], total)

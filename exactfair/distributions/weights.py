@@ -15,6 +15,16 @@ WEIGHT_COLUMNS = ("count", "freq", *PROBABILITY_COLUMNS)
 """Columns that, in any letter case, hold weights unless they are used as variables."""
 
 
+def read_weights(weights: Mapping[Any, Any], width: int) -> tuple[dict[Outcome, int], int]:
+    """Return `whole_weights` of what a user gave. Plain tuples and numbers are checked in bulk."""
+    kinds = set(map(type, weights.values()))
+    if kinds <= {int, Fraction} and set(map(type, weights)) == {tuple}:
+        counts, scale = (dict(weights), 1) if kinds == {int} else whole_weights(weights)
+        if set(map(len, counts)) == {width} and (least := min(counts.values())) >= 0:
+            return (counts if least else {key: n for key, n in counts.items() if n}), scale
+    return whole_weights(collect_weights(weights.items(), width))
+
+
 def collect_weights(
     pairs: Iterable[tuple[Any, object]], width: int
 ) -> dict[Outcome, Fraction | int]:

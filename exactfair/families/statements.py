@@ -153,7 +153,7 @@ def with_rate(
 ) -> tuple[Distribution | Family, Value]:
     """Return the table and the value of a rate on it, which must not be negative.
 
-    A new name in the rate becomes a parameter, on the region where the rate is not negative and
+    The name `r` becomes a parameter if it is none yet, where the rate is not negative and
     `where` is met.
 
     >>> from exactfair.distributions import berkeley
@@ -164,10 +164,13 @@ def with_rate(
     place = Place("--rate")
     tree = parse_expression(rate, place.source) if isinstance(rate, str) else None
     names = scalars_of(tree) if tree else sorted(getattr(rate, "parameters", ()))
-    known = {*getattr(table, "scalars", ()), *table.variables}
-    new = {name: Value.parameter(name) for name in names if name not in known}
     if relations := read_relations(where):
         table = restricted(as_family(table), relations)
+    known = {*getattr(table, "scalars", ()), *table.variables}
+    new = {name: Value.parameter(name) for name in names if name not in known}
+    if unknown := new.keys() - {_RATE}:
+        cause = f"{min(unknown)} has no value here; give a number, an expression such as H(X|S)/2"
+        raise InputError(f"{cause}, or {_RATE} for a free rate", place)
     value = evaluate_on(tree, table, new) if tree else as_value(rate, table, place.source)
     if new:
         family = as_family(table)

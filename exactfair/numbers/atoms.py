@@ -14,6 +14,8 @@ from weakref import WeakValueDictionary
 
 from flint import arb
 
+from exactfair.numbers.logarithms import weighted_logarithms
+
 if TYPE_CHECKING:
     from exactfair.numbers.value import Value
 
@@ -68,14 +70,17 @@ class Atom:
 
 
 class LogSum(Atom):
-    """The sum of c*log2(n) over pairs (n, c) of integers, with n > 1, kept unfactored."""
+    """The sum of c*log2(n) over integers n > 1 and c, in two tuples. Nothing is factored."""
 
     @property
     def coefficients(self) -> dict[int, int]:
-        return dict(self.parts[0])
+        return dict(zip(*self.parts, strict=True))
+
+    def __len__(self) -> int:
+        return len(self.parts[0])
 
     def _enclose(self, bits: int, at: Point) -> arb:
-        return sum((c * arb(n).log() for n, c in self.parts[0]), arb(0)) / arb.const_log2()
+        return weighted_logarithms(*self.parts) / arb.const_log2()
 
 
 class Parameter(Atom):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
@@ -71,8 +72,9 @@ _GREEK = frozenset(
 
 class _Latex(Notation):
     def name(self, name: str) -> str:
-        if name in _GREEK:
-            return "\\" + name
+        spelled = unicodedata.name(name[0], "").removeprefix("GREEK SMALL LETTER ").lower()
+        if name in _GREEK or (len(name) == 1 and spelled in _GREEK):
+            return "\\" + (name if name in _GREEK else spelled)
         if indexed := re.fullmatch("([A-Za-z])_?([0-9]+)", name):
             return f"{indexed[1]}_{{{indexed[2]}}}"
         return name if len(name) == 1 else r"\mathit{" + name.replace("_", r"\_") + "}"
@@ -162,7 +164,7 @@ def _terms(value: Value, notation: Notation) -> list[Term]:
             for atom, power in rest:
                 term *= _raised(_atom_term(atom, notation), power, notation)
             terms.append(term)
-    return terms
+    return [term for term in terms if term.coefficient]
 
 
 def _terms_with_parameters(value: Value, notation: Notation) -> list[Term]:
@@ -262,6 +264,10 @@ def _raised(term: Term, power: int, notation: Notation) -> Term:
 def _atom_term(atom: Atom, notation: Notation) -> Term:
     if isinstance(atom, atoms.LogSum):
         return _as_factor(_log_terms([(atom, Fraction(1))], notation), notation)
+    if isinstance(atom, atoms.Logarithm) and (number := atom.arguments[0].rational()):
+        value = atom.arguments[0]
+        logs = value.log_sum({number.numerator: 1}) - value.log_sum({number.denominator: 1})
+        return _as_factor(_terms(logs, notation) or [Term(Fraction(0))], notation)
     arguments = [_terms(argument, notation) for argument in atom.arguments]
     written = [_join(terms, notation) for terms in arguments]
     match atom:

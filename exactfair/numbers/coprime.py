@@ -8,6 +8,7 @@ factored; larger ones are split by their common divisors.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import compress
 from operator import add
 
 from flint import fmpz
@@ -18,6 +19,8 @@ _Entry = tuple[fmpz, Coefficients]
 
 WORD_BITS = 64
 """Integers of at most so many bits are factored into primes."""
+_FEWEST_SIEVED = 500
+_SIEVED_PER_NUMBER = 16
 _SMALL_PRIME_LIMIT = 1 << 10
 _SMALL_PRIMES = fmpz(math.lcm(*range(1, _SMALL_PRIME_LIMIT)))
 
@@ -32,17 +35,47 @@ def over_coprime_base(sums: Sequence[Mapping[int, int]]) -> dict[int, Coefficien
     """
     rows: dict[int, list[int]] = {}
     for position, terms in enumerate(sums):
-        for number, coefficient in terms.items():
-            for factor, power in _cheap_factors(number):
-                if factor not in rows:
-                    rows[factor] = [0] * len(sums)
-                rows[factor][position] += power * coefficient
+        for factor, coefficient in _cheaply_factored(terms):
+            if factor not in rows:
+                rows[factor] = [0] * len(sums)
+            rows[factor][position] += coefficient
     base = {number: tuple(row) for number, row in sorted(rows.items()) if any(row)}
     if all(number.bit_length() <= WORD_BITS for number in base):
         return base
     small = {number: row for number, row in base.items() if number <= _SMALL_PRIME_LIMIT}
     rest = [(fmpz(number), row) for number, row in base.items() if number not in small]
     return small | dict(sorted((int(number), row) for number, row in _coprime(rest)))
+
+
+def _cheaply_factored(terms: Mapping[int, int]) -> Iterator[tuple[int, int]]:
+    """Yield the same sum over factors. Where the numbers lie densely, a sieve finds them."""
+    reach = _SIEVED_PER_NUMBER * len(terms)
+    dense = [number for number in terms if number <= reach]
+    if len(dense) < max(_FEWEST_SIEVED, len(terms) // 4):
+        reach = 0
+    else:
+        yield from _sieved(terms, dense)
+    for number, coefficient in terms.items():
+        if number > reach:
+            for factor, power in _cheap_factors(number):
+                yield factor, power * coefficient
+
+
+def _sieved(terms: Mapping[int, int], numbers: list[int]) -> Iterator[tuple[int, int]]:
+    size = max(numbers) + 1
+    coefficients = [0] * size
+    for number in numbers:
+        coefficients[number] = terms[number]
+    is_prime = bytearray([0, 0]) + bytearray([1]) * (size - 2)
+    for number in range(2, math.isqrt(size) + 1):
+        if is_prime[number]:
+            is_prime[number * number :: number] = bytes(len(range(number * number, size, number)))
+    for prime in compress(range(size), is_prime):
+        power = prime
+        while power < size:
+            if total := sum(coefficients[power::power]):
+                yield prime, total
+            power *= prime
 
 
 @lru_cache(maxsize=1 << 17)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from numbers import Rational
 from typing import Any, cast
 
@@ -70,20 +70,27 @@ class Value:
     def log_sum(cls, coefficients: Mapping[int, Fraction | int], divisor: int = 1) -> Value:
         """Return the sum of c*log2(n) over the items (n, c), divided by `divisor`."""
         scale = math.lcm(*{c.denominator for c in coefficients.values()})
-        collected: Counter[int] = Counter()
-        for number, coefficient in coefficients.items():
-            if number <= 0:
-                raise ValueError("log2 needs a positive argument")
-            whole = coefficient.numerator * (scale // coefficient.denominator)
-            twos = (number & -number).bit_length() - 1
-            collected[2] += twos * whole
-            collected[number >> twos] += whole
-        pairs = sorted((n, c) for n, c in collected.items() if c and n > 1)
-        if all(n == 2 for n, _ in pairs):
-            return cls(Fraction(collected[2], scale * divisor))
-        common = math.gcd(*(c for _, c in pairs)) * (1 if pairs[-1][1] > 0 else -1)
-        atom = atoms.LogSum(tuple((n, c // common) for n, c in pairs))
-        return cls.from_atom(atom) * Fraction(common, scale * divisor)
+        numbers = sorted(coefficients)
+        wholes = [int(coefficients[number] * scale) for number in numbers]
+        return cls.whole_log_sum(numbers, wholes, scale * divisor)
+
+    @classmethod
+    def whole_log_sum(cls, numbers: list[int], coefficients: list[int], divisor: int) -> Value:
+        """Return what `log_sum` does, for increasing numbers and whole coefficients."""
+        if numbers and numbers[0] <= 0:
+            raise ValueError("log2 needs a positive argument")
+        if not all(coefficients):
+            numbers = list(compress(numbers, coefficients))
+            coefficients = list(filter(None, coefficients))
+        if all(number.bit_count() == 1 for number in numbers):
+            twos = (c * (n.bit_length() - 1) for n, c in zip(numbers, coefficients, strict=True))
+            return cls(Fraction(sum(twos), divisor))
+        if numbers[0] == 1:
+            numbers, coefficients = numbers[1:], coefficients[1:]
+        common = math.gcd(*coefficients) * (1 if coefficients[0] > 0 else -1)
+        reduced = coefficients if common == 1 else [c // common for c in coefficients]
+        atom = atoms.LogSum(tuple(numbers), tuple(reduced))
+        return cls.from_atom(atom) * Fraction(common, divisor)
 
     @classmethod
     def sum(cls, values: Iterable[Operand]) -> Value:

@@ -26,3 +26,12 @@ def test_the_base_is_coprime_and_keeps_every_sum(originals):
 def test_products_of_primes_too_large_to_factor_still_cancel():
     p, q, r = (sympy.nextprime(10**digits) for digits in (150, 151, 152))
     assert over_coprime_base([{p * q: 1, q * r: 1, p * r: -1, q**2: -1}]) == {}
+
+
+def test_the_sieve_agrees_with_factoring_one_number_at_a_time():
+    terms = {n: n % 7 - 3 for n in [*range(1, 1500), 10**12 + 39, 2**70 * 9]}
+    expected = {}
+    for number, coefficient in terms.items():
+        for prime, (power,) in over_coprime_base([{number: 1}]).items():
+            expected[prime] = expected.get(prime, 0) + power * coefficient
+    assert over_coprime_base([terms]) == {p: (c,) for p, c in expected.items() if c}

@@ -194,7 +194,7 @@ class _Translation:
 
     def _translate(self, atom: Atom) -> Ratio:
         if isinstance(atom, atoms.LogSum):
-            if len(atom.coefficients) <= _MOST_EXPANDED_LOGARITHMS:
+            if len(atom) <= _MOST_EXPANDED_LOGARITHMS:
                 return Ratio(log_of_integers(atom.coefficients))
             return Ratio.of(Symbol(1, f"c{atom.serial}", constant=Value.from_atom(atom)))
         if isinstance(atom, atoms.Minimum | atoms.Maximum):
