@@ -135,10 +135,10 @@ def read_rate(rate: Number | None, table: Distribution) -> Value | None:
     return value
 
 
-def read_tolerance(tol: Number) -> Fraction:
-    value = as_value(tol, None, "--tol")
+def read_tolerance(tol: Number, option: str = "--tol") -> Fraction:
+    value = as_value(tol, None, option)
     if value.parameters or value < 0:
-        raise InputError("the tolerance must be a number that is at least 0", Place("--tol"))
+        raise InputError("the tolerance must be a number that is at least 0", Place(option))
     # No gap is as wide as the cap, which keeps the tolerance within the range of floats.
     return min(value.bounds()[0], Fraction(1000))
 
@@ -152,11 +152,25 @@ class Interruptible(Deadline):
     def remaining(self) -> float:
         return 0.0 if self.interrupted else super().remaining
 
+    def part(self, share: float) -> Deadline:
+        """Return a deadline for a share of the time that is left, which Ctrl-C ends as well."""
+        return _Part(self, share)
+
     def reason(self, solver: Solver) -> Stop | None:
         """Return what cut this solver's work short, if anything did."""
         if self.interrupted:
             return "interrupted"
         return "time limit" if self.passed or solver.late else None
+
+
+class _Part(Deadline):
+    def __init__(self, whole: Deadline, share: float) -> None:
+        super().__init__(whole.remaining * share)
+        self._whole = whole
+
+    @property
+    def remaining(self) -> float:
+        return min(super().remaining, self._whole.remaining)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from exactfair.search.optimum.problem import Floats, Problem
 
 _MAX_STEPS = 120
 _PATIENCE = 8
+_PRICE_GROWTH = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def solve(problem: Problem, gains: Floats, accuracy: float, deadline: Deadline) 
         try:
             newton = _Newton(problem, gains, point)
             error = point.gap + newton.infeasibility
-            idle = 0 if error < 0.98 * least else idle + 1
+            idle = 0 if error < 0.98 * least or point.gap > 1e-3 else idle + 1
             if error < least:
                 best, least = point, error
             if not error > accuracy or idle > _PATIENCE or deadline.passed:
@@ -97,7 +98,7 @@ class _Newton:
         self._density = np.log(by_x / (problem.x_mass * joint.sum(axis=0)))[problem.x]
         if problem.rate:
             force -= point.price * self._density
-            self._excess = float(np.vdot(joint, self._density)) + point.spare - problem.rate
+            self._excess = float(problem.rates(joint).sum()) + point.spare - problem.rate
         else:
             # Independence from X has free multipliers, which absorb any force of mean zero on X.
             mean = problem.sum_by_x(joint * force) / by_x
@@ -157,4 +158,7 @@ class _Newton:
             goal * shares - length * guess.joint * guess.slack,
             goal * rate_share - length * guess.price * guess.spare,
         )
-        return point.moved(step, min(1.0, 0.95 * point.room(step)))
+        length = min(1.0, 0.95 * point.room(step))
+        if step.price > 0:  # At a tiny rate the linear model would send the price far too high.
+            length = min(length, _PRICE_GROWTH * point.price / step.price)
+        return point.moved(step, length)

@@ -1,0 +1,232 @@
+"""The trade-off between rate and utility: a band that holds g(r) at every rate."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactfair.distributions import Distribution
+from exactfair.errors import InputError, LimitError, UndecidedError
+from exactfair.fairness.bounds import Bounds, bounds
+from exactfair.fairness.optimum import (
+    Interruptible,
+    Number,
+    Stop,
+    interruptible,
+    model_of,
+    new_solver,
+    read_tolerance,
+)
+from exactfair.kernel.optimum.band import Band
+from exactfair.kernel.optimum.model import Model
+from exactfair.numbers import Value
+from exactfair.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from exactfair.search.optimum.solver import Solver
+
+PAPER_LOWER_BOUNDS = ("L1", "L2", "L3", "L1prime")
+_MOST_SOLVES = 40
+_STEPS = 40
+_STEPS_PER_CONSTRUCTION = 5
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """What is established at one rate, in bits."""
+
+    rate: Fraction
+    lower: Fraction
+    upper: Fraction
+    unconstrained: tuple[Fraction, Fraction]
+    """An interval for the optimum with no constraint of fairness: the plain bottleneck."""
+    paper: Bounds | None = None
+    """The paper's bounds, in its own model."""
+    constructed: Value | None = None
+    """The most I(Y;T) among the paper's constructions, at the rates where they were built."""
+
+    @property
+    def price(self) -> tuple[Fraction, Fraction]:
+        """An interval for the utility that fairness costs."""
+        least, most = self.unconstrained
+        return max(Fraction(0), least - self.upper), most - self.lower
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A band for g at all rates. `at` reads it at any rate, and `points` lists it on a grid."""
+
+    sees: str
+    fair: str
+    points: tuple[CurvePoint, ...] = field(repr=False)
+    width: Fraction
+    """The most by which the ends of the band differ, at any rate."""
+    solves: int
+    plateau: Fraction
+    """A rate from which on both optima have all but stopped rising."""
+    stopped: Stop | None
+    """Why a band is wider than the tolerance or constructions are left out, if that is so."""
+    bands: tuple[Band, Band] = field(repr=False)
+
+    def at(self, rate: Fraction | int) -> CurvePoint:
+        """Return the band at a rational rate that is at least 0."""
+        if rate < 0:
+            raise InputError("the rate must be at least 0")
+        return _point(self.bands, Fraction(rate))
+
+
+def curve(
+    table: Distribution,
+    *,
+    sees: str = "SXT",
+    fair: str = "parity",
+    tol: Number = Fraction(1, 1000),
+    time_limit: float | None = 60,
+    progress: Progress = silent,
+) -> Curve:
+    """Enclose g(r) at all rates within `tol`, and the optimum without fairness likewise.
+
+    >>> from exactfair.distributions import berkeley
+    >>> point = curve(berkeley(), sees="X").at(Fraction(1, 2))
+    >>> point.lower < Fraction("0.037577") < point.upper <= point.lower + Fraction(1, 1000)
+    True
+    """
+    model = model_of(table, sees, fair)
+    tolerance = read_tolerance(tol, "--band")
+    with interruptible(time_limit) as deadline:
+        sweeps = [
+            _Sweep(new_solver(problem), name, tolerance, deadline, progress)
+            for problem, name in ((model, "fair"), (Model(table, sees, "none"), "unconstrained"))
+        ]
+        for rate in (None, Fraction(0)):
+            for sweep in sweeps:
+                sweep.solve(rate)
+        while not deadline.passed:
+            sweep = max(sweeps, key=lambda sweep: sweep.excess)
+            if sweep.excess <= 0:
+                break
+            sweep.solve(sweep.next_rate)
+        bands = sweeps[0].band, sweeps[1].band
+        plateau = max(sweep.plateau() for sweep in sweeps)
+        points, complete = _points(model, bands, plateau, deadline, progress)
+    stopped: Stop | None = None
+    for sweep in sweeps:
+        if sweep.width > tolerance or not complete:
+            stopped = stopped or deadline.reason(sweep.solver) or "no progress"
+    return Curve(sees, fair, points, sweeps[0].width, sweeps[0].solves, plateau, stopped, bands)
+
+
+class _Sweep:
+    """Solves one model again and again, each time where its band is widest."""
+
+    def __init__(
+        self,
+        solver: Solver,
+        name: str,
+        tolerance: Fraction,
+        deadline: Interruptible,
+        progress: Progress,
+    ) -> None:
+        self.solver, self.solves = solver, 0
+        self._name, self._tolerance = name, tolerance
+        self._deadline, self._progress = deadline, progress
+        self._solved: set[Fraction] = set()
+
+    def solve(self, rate: Fraction | None) -> None:
+        """Solve at one rate, and work out where the next solve would help most."""
+        where = f"{self._name} curve at r = {'inf' if rate is None else f'{float(rate):g}'}"
+        self.solver.close(
+            None if rate is None else Value(rate),
+            self._tolerance / 4,
+            self._deadline.part(1 / 5),
+            lambda message: self._progress(f"{where}: {message}"),
+        )
+        self.solves += 1
+        self.band = Band(self.solver.reached, self.solver.lines)
+        widths = {r: self._width_at(r) for r in self.band.corners()}
+        self.width = max(widths.values())
+        self._solved.add(rate or Fraction(0))
+        solved = sorted({*self._solved, max(widths)})
+        self.excess, self.next_rate = Fraction(0), Fraction(0)
+        for corner, width in widths.items() if self.solves < _MOST_SOLVES else ():
+            if corner not in solved:
+                left, right = solved[(after := bisect_left(solved, corner)) - 1], solved[after]
+                # Where single solves leave a wide gap, more of them would leave one too.
+                left_over = max(self._width_at(left), self._width_at(right))
+                excess = width - max(self._tolerance, left_over * Fraction(3, 2))
+                if excess > self.excess:
+                    margin = (right - left) / 5
+                    aim = min(max(corner, left + margin), right - margin)
+                    self.excess, self.next_rate = excess, _rounded_up(aim, margin / 5)
+
+    def _width_at(self, rate: Fraction) -> Fraction:
+        return self.band.upper(rate) - self.band.lower(rate)
+
+    def plateau(self) -> Fraction:
+        rates = self.band.corners()
+        top = self.band.lower(rates[-1])
+        return next(r for r in rates if self.band.lower(r) >= top * Fraction(999, 1000))
+
+
+def _rounded_up(number: Fraction, step: Fraction) -> Fraction:
+    """Return the next multiple of the greatest power of ten that is at most `step`."""
+    unit = Fraction(10) ** math.floor(math.log10(step.numerator) - math.log10(step.denominator))
+    return math.ceil(number / unit) * unit
+
+
+def _grid(end: Fraction) -> list[Fraction]:
+    """Return evenly spaced short decimals from 0 to a little past `end`."""
+    step = _rounded_up(end * Fraction(11, 10) / _STEPS, end / _STEPS / 2)
+    return [step * count for count in range(_STEPS + 1)]
+
+
+def _point(bands: tuple[Band, Band], rate: Fraction) -> CurvePoint:
+    # A fair mechanism is an unconstrained one too, so each band can lend the other an end.
+    lower, free_upper = bands[0].lower(rate), bands[1].upper(rate)
+    free = max(lower, bands[1].lower(rate)), free_upper
+    return CurvePoint(rate, lower, min(bands[0].upper(rate), free_upper), free)
+
+
+def _points(
+    model: Model,
+    bands: tuple[Band, Band],
+    plateau: Fraction,
+    deadline: Interruptible,
+    progress: Progress,
+) -> tuple[tuple[CurvePoint, ...], bool]:
+    """Return the band on a grid, and whether there was time for all the constructions."""
+    table = model.table
+    whole = _grid(Fraction(table.entropy("X").enclosure(6)[1]) or Fraction(1))
+    near = _grid(plateau) if plateau else whole
+    # The curve is steepest next to 0.
+    rates = {*near, *(r for r in whole if r > near[-1]), *(near[1] * k / 10 for k in (1, 2, 5))}
+    if (model.sees, model.fair) != ("SXT", "parity"):
+        return tuple(_point(bands, rate) for rate in sorted(rates)), True
+    # The paper's bounds change form at H(X|S), so there is a row on each side of it.
+    rates.update(map(Fraction, table.entropy("X", "S").enclosure(6)))
+    building = {*near[::_STEPS_PER_CONSTRUCTION], *whole[::_STEPS_PER_CONSTRUCTION]} & rates
+    points, complete = [], True
+    for rate in sorted(rates):
+        paper, constructed = bounds(table, rate), None
+        if rate in building and deadline.passed:
+            complete = False
+        elif rate in building:
+            progress(f"building the paper's constructions at r = {float(rate):g}")
+            constructed = _constructed(table, paper)
+        points.append(replace(_point(bands, rate), paper=paper, constructed=constructed))
+    return tuple(points), complete
+
+
+def _constructed(table: Distribution, paper: Bounds) -> Value | None:
+    from exactfair.fairness.design import Designer
+
+    designer, utilities = Designer(table, paper.rate), []
+    for name in PAPER_LOWER_BOUNDS:
+        if paper[name] is not None:
+            with suppress(LimitError, UndecidedError):
+                utilities.append(designer.build(name).utility)
+    return max(utilities, default=None)

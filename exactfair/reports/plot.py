@@ -1,0 +1,156 @@
+"""The trade-off curve as a picture."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from exactfair.errors import InputError, Place
+from exactfair.files.output import PathLike, replacing
+from exactfair.reports.optimum import model_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from exactfair.fairness.curve import Curve, CurvePoint
+    from exactfair.fairness.optimum import Optimum
+
+# Without a date, the same curve always gives the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+_STYLE: dict[Any, Any] = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "font.size": 10,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "exactfair",
+}
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+_BLUE, _ORANGE, _GREEN, _RED, _PINK = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7"
+_GREY = "#555555"
+_PAPER_LINES = (
+    ("upper", "upper bound H(T|S)", _GREY, (0, (1, 2))),
+    ("L1", "L1", _RED, "-"),
+    ("L1prime", "L1′", _RED, (0, (4, 2))),
+    ("L2", "L2", _PINK, "-"),
+    ("L3", "L3", _ORANGE, (0, (6, 2, 1, 2))),
+)
+
+
+def plot_format(path: PathLike) -> str:
+    """Return the format that a file's name asks for, or refuse the name."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in _METADATA:
+        raise InputError("a plot's name must end in .png, .svg or .pdf", Place(os.fspath(path)))
+    return kind
+
+
+def plot_curve(
+    curve: Curve, path: PathLike | None = None, *, mark: Optimum | None = None
+) -> Figure:
+    """Return the curve as a Matplotlib figure, and write it if a path is given.
+
+    `mark` is an optimum of the same model, to be shown on the curve.
+    """
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    kind = None if path is None else plot_format(path)
+    with_paper = curve.points[0].paper is not None
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((11, 4.6) if with_paper else (6.8, 4.6), dpi=150, layout="constrained")
+        title = model_text(curve.sees, curve.fair)
+        if with_paper:
+            left, right = figure.subplots(1, 2, width_ratios=[5, 4])
+            _draw_paper(right, curve.points)
+        else:
+            left = figure.subplots()
+        left.set_title(title)
+        _draw_optimum(left, curve, mark)
+        for axes in figure.axes:
+            axes.set(xlabel="rate r, the limit on I(X;Y) (bits)", ylabel="utility I(Y;T) (bits)")
+            axes.grid(color="#e6e6e6", linewidth=0.6)
+            axes.set_axisbelow(True)
+        if path is not None and kind is not None:
+            with replacing(path) as scratch:
+                figure.savefig(scratch, format=kind, metadata=_METADATA[kind])
+    return figure
+
+
+def _series(
+    points: Sequence[CurvePoint], read: Callable[[CurvePoint], Any]
+) -> tuple[list[float], list[float]]:
+    """Return the rates at which something is known, and its values there."""
+    known = [(point.rate, value) for point in points if (value := read(point)) is not None]
+    return [float(rate) for rate, _ in known], [float(value) for _, value in known]
+
+
+def _draw_band(axes: Axes, points: Sequence[CurvePoint]) -> None:
+    rates, lower = _series(points, lambda point: point.lower)
+    _, upper = _series(points, lambda point: point.upper)
+    axes.fill_between(rates, lower, upper, color=_BLUE, alpha=0.3, linewidth=0)
+    axes.plot(rates, upper, color=_BLUE, linewidth=0.6)
+    axes.plot(rates, lower, color=_BLUE, linewidth=2, label="true optimum g(r), certified band")
+
+
+def _draw_constructions(axes: Axes, points: Sequence[CurvePoint]) -> None:
+    rates, reached = _series(points, lambda point: point.constructed)
+    if rates:
+        label = "best of the paper's constructions"
+        axes.plot(rates, reached, "o-", color=_GREEN, markersize=3.5, linewidth=1, label=label)
+
+
+def _draw_optimum(axes: Axes, curve: Curve, mark: Optimum | None) -> None:
+    last = float(curve.points[-1].rate)
+    marked = None if mark is None or mark.rate is None else float(mark.rate)
+    end = min(last, max(1.25 * float(curve.plateau), 1.1 * (marked or 0)) or last)
+    points = curve.points
+    rates, free_lower = _series(points, lambda point: point.unconstrained[0])
+    _, free_upper = _series(points, lambda point: point.unconstrained[1])
+    _, upper = _series(points, lambda point: point.upper)
+    axes.fill_between(rates, free_lower, free_upper, color=_GREY, alpha=0.2, linewidth=0)
+    axes.plot(rates, free_lower, "--", color=_GREY, linewidth=1.3, label="without fairness")
+    top = list(map(max, free_lower, upper))
+    label = "price of fairness"
+    axes.fill_between(rates, upper, top, color=_ORANGE, alpha=0.25, linewidth=0, label=label)
+    _draw_band(axes, points)
+    _draw_constructions(axes, points)
+    if mark is not None and marked is not None and marked <= end:
+        height = float(mark.lower)
+        axes.plot(marked, height, "o", color=_BLUE, markeredgecolor="white", clip_on=False)
+        relation = "≈" if mark.gap * 20_000 < 1 else "≥"
+        on_left = marked > 0.7 * end
+        axes.annotate(
+            f"g({marked:.4g}) {relation} {height if relation == '≈' else height // 1e-4 / 1e4:.4f}",
+            (marked, height),
+            xytext=(-8 if on_left else 8, -14),
+            textcoords="offset points",
+            horizontalalignment="right" if on_left else "left",
+            color=_BLUE,
+        )
+    highest = max(free_upper) or 1.0
+    axes.set(xlim=(0, end), ylim=(-0.02 * highest, 1.06 * highest))
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
+
+
+def _draw_paper(axes: Axes, points: Sequence[CurvePoint]) -> None:
+    axes.set_title("Against the bounds of Theorem 1")
+    axes.axhline(0, color="black", linewidth=0.6)
+    _draw_band(axes, points)
+    _draw_constructions(axes, points)
+    lines = []
+    for name, label, colour, dashes in _PAPER_LINES:
+        rates, values = _series(points, lambda p, name=name: p.paper and p.paper[name])  # type: ignore[misc]
+        lines += axes.plot(rates, values, color=colour, linestyle=dashes, label=label)
+    axes.set_xlim(0, float(points[-1].rate))
+    axes.legend(handles=lines, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3)
