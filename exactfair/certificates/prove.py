@@ -14,6 +14,7 @@ from exactfair.certificates.envelope import (
     read_table_json,
     table_json,
 )
+from exactfair.checking.prove.proof import Proof
 from exactfair.checking.prove.statement import Statement, holds
 from exactfair.checking.prove.sums import ONE, Summand, logarithm, sum_of, summands
 from exactfair.distributions import Distribution
@@ -64,7 +65,7 @@ def certificate(answer: Answer) -> dict[str, Any]:
         "statement": _relation_json(statement.claim),
         "given": [_relation_json(given) for given in statement.givens],
     }
-    if answer.proof is not None:
+    if isinstance(answer.proof, Proof):
         return envelope("prove", claim, _proof_json(answer.proof.steps))
     if answer.verdict is Verdict.HOLDS and isinstance(answer.on, Distribution):
         table = table_json(answer.on.marginal(statement.variables))

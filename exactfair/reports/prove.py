@@ -42,6 +42,8 @@ def prove_text(answer: Answer, digits: int = 15) -> str:
     statement = answer.statement
     heading = [f"{_headline(answer)}:", f"  {to_text(statement.claim)}"]
     heading += [f"  given {n}: {to_text(given)}" for n, given in enumerate(statement.givens, 1)]
+    if answer.on is not None and not isinstance(answer.on, Distribution):
+        heading.append(f"  where {answer.on.region}")
     paragraphs = ["\n".join(heading)]
     if answer.proof is not None:
         paragraphs.append(str(answer.proof))

@@ -9,6 +9,7 @@ from exactfair.display import Displayed
 from exactfair.verdict import Verdict
 
 if TYPE_CHECKING:
+    from exactfair.checking.prove.cases import ProofByCases
     from exactfair.checking.prove.proof import Proof
     from exactfair.checking.prove.statement import Statement
     from exactfair.checking.results import Comparison, Counterexample
@@ -22,8 +23,8 @@ class Answer(Displayed):
 
     statement: Statement
     verdict: Verdict
-    proof: Proof | None = None
-    """The proof of a linear statement."""
+    proof: Proof | ProofByCases | None = None
+    """The proof of a statement that is linear, apart from any `min` and `max`."""
     axioms: tuple[str, ...] = ()
     """The lemmas that the proof assumes."""
     counterexample: Counterexample | None = None

@@ -1,14 +1,17 @@
 """Decide a statement for all finite distributions. The search proposes, and the kernel proves."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 
 from exactfair.checking.loading import Development
 from exactfair.checking.prove.answer import Answer
+from exactfair.checking.prove.cases import ProofByCases, cases
 from exactfair.checking.prove.proof import Proof
 from exactfair.checking.prove.statement import Statement, holds, measure
+from exactfair.checking.prove.sums import number
 from exactfair.checking.results import Counterexample
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, UndecidedError
@@ -20,9 +23,11 @@ from exactfair.language.printer import to_text
 from exactfair.numbers import Value
 from exactfair.progress import Deadline, Progress
 from exactfair.search.counterexamples import find_table
-from exactfair.search.prover.settling import Unsettled, Witness, contradiction, settle
+from exactfair.search.prover.settling import OUT_OF_TIME, Unsettled, Witness, contradiction, settle
 from exactfair.verdict import Verdict
 
+_FALSE = syntax.Relation((number(0), number(0)), (">",))
+_MOST_CASES = 32
 _PARAMETER_VALUES = [Fraction(n) for n in (0, 1, "1/2", 2, -1, "1/10", 10)]
 _PARAMETER_SETTINGS = 20
 
@@ -30,10 +35,18 @@ _PARAMETER_SETTINGS = 20
 def decide_everywhere(statement: Statement, deadline: Deadline, progress: Progress) -> Answer:
     """Return `proved`, `refuted` or `undecided`. Givens that contradict each other are refused."""
     statement.require_general()
-    _refuse_contradiction(statement, deadline)
-    if not statement.is_linear:
-        return _decide_nonlinear(statement, deadline)
+    if conflict := _conflicting_givens(statement, deadline):
+        listed = " and ".join(map(to_text, conflict))
+        raise InputError(f"the givens are contradictory: no distribution has {listed}")
+    if statement.is_linear:
+        return _decide_linear(statement, deadline, progress)
+    if statement.givens and _as_theorem(replace(statement, claim=_FALSE), deadline):
+        raise InputError("the givens are contradictory: no distribution meets them all")
+    answer = _with_cases(_as_theorem(statement, deadline), deadline, progress)
+    return _on_small_tables(answer, deadline) if answer.verdict is Verdict.UNDECIDED else answer
 
+
+def _decide_linear(statement: Statement, deadline: Deadline, progress: Progress) -> Answer:
     def fails(table: Distribution, parameters: Mapping[str, Fraction]) -> bool:
         return statement.fails_on(table, _scalars(statement, parameters))
 
@@ -51,7 +64,7 @@ def _scalars(statement: Statement, values: Mapping[str, Fraction]) -> dict[str, 
     return {name: Value(values.get(name, 0)) for name in statement.parameters}
 
 
-def _refuted(statement: Statement, table: Distribution, scalars: dict[str, Value]) -> Answer:
+def _refuted(statement: Statement, table: Distribution, scalars: Mapping[str, Value]) -> Answer:
     if not statement.fails_on(table, scalars):
         raise UndecidedError("the search returned a table that is no counterexample")
     return Answer(
@@ -62,23 +75,23 @@ def _refuted(statement: Statement, table: Distribution, scalars: dict[str, Value
     )
 
 
-def _refuse_contradiction(statement: Statement, deadline: Deadline) -> None:
+def _conflicting_givens(statement: Statement, deadline: Deadline) -> list[syntax.Relation]:
+    """Return linear givens from which the kernel has derived a contradiction, or none."""
     givens = [statement.givens[at] for at in statement.hypotheses]
     claims = tuple(statement.hypotheses.values())
     if all(map(_is_met_by_constants, claims)):
-        return
+        return []
 
     def meets(table: Distribution, parameters: Mapping[str, Fraction]) -> bool:
         return all(holds(given, table, _scalars(statement, parameters)) for given in givens)
 
     proof = contradiction(statement.variables, claims, meets, deadline)
     if proof is None:
-        return
+        return []
     linear.check(Context(None, statement.variables, claims), [ABSURD], proof)
     sums = (*proof.sums, *(weighted for _, weighted in proof.zeros))
     used = {r.position for weighted in sums for _, r in weighted if isinstance(r, linear.Given)}
-    listed = " and ".join(to_text(givens[at]) for at in sorted(used))
-    raise InputError(f"the givens are contradictory: no distribution has {listed}")
+    return [givens[at] for at in sorted(used)]
 
 
 def _is_met_by_constants(claim: Claim) -> bool:
@@ -89,46 +102,49 @@ def _is_met_by_constants(claim: Claim) -> bool:
     return claim.sign != ">" if rest.rational == 0 else rest.rational > 0 and claim.sign != "="
 
 
-def _decide_nonlinear(statement: Statement, deadline: Deadline) -> Answer:
-    """Treat the statement as a theorem of one step, and else try small tables."""
+def _as_theorem(statement: Statement, deadline: Deadline) -> Answer:
+    """Check a statement that is not linear as a theorem of one step, which cites every given."""
     from exactfair.checking.general import prove_development
 
     givens = tuple(syntax.Fact(f"given{n}", given) for n, given in enumerate(statement.givens, 1))
     cited = syntax.Qed(tuple(syntax.Cite(given.label) for given in givens))
-    declared: list[syntax.Item] = [syntax.Variables(statement.variables)]
-    declared += map(syntax.Parameter, statement.parameters)
-
-    def derive(claim: syntax.Relation) -> tuple[bool, str]:
-        theorem = syntax.Theorem("statement", givens, claim, (), cited)
-        development = Development((*declared, theorem), ())
-        found = prove_development(development, explain=False, deadline=deadline).derivations[-1]
-        return found.verdict is Verdict.PROVED, found.reason
-
-    zero = syntax.Number(Fraction(0))
-    if givens and derive(syntax.Relation((zero, zero), (">",)))[0]:
-        raise InputError("the givens are contradictory: no distribution meets them all")
-    proved, obstacle = derive(statement.claim)
-    if proved:
-        how = "It follows from Shannon's inequalities and the kernel's rules for the other terms."
+    items: list[syntax.Item] = [syntax.Variables(statement.variables)]
+    items += map(syntax.Parameter, statement.parameters)
+    items.append(syntax.Theorem("statement", givens, statement.claim, (), cited))
+    checked = prove_development(Development(tuple(items), ()), explain=False, deadline=deadline)
+    found = checked.derivations[-1]
+    if found.verdict is Verdict.PROVED:
+        how = "it follows from Shannon's inequalities and the rules for terms that are not linear"
         return Answer(statement, Verdict.PROVED, reason=how)
-    if refuted := _try_small_tables(statement, deadline):
-        return _refuted(statement, *refuted)
-    reason = f"the statement is not linear, no small table breaks it, and {obstacle}"
-    return Answer(
-        statement,
-        Verdict.UNDECIDED,
-        reason="the time limit was reached" if deadline.passed else reason,
-    )
+    return Answer(statement, Verdict.UNDECIDED, reason=found.reason)
 
 
-def _try_small_tables(
-    statement: Statement, deadline: Deadline
-) -> tuple[Distribution, dict[str, Value]] | None:
+def _with_cases(answer: Answer, deadline: Deadline, progress: Progress) -> Answer:
+    """Split on each `min` and `max`, to refute the statement or to write out its proof."""
+    statement = answer.statement
+    split = list(islice(cases(statement), _MOST_CASES + 1))
+    if len(split) > _MOST_CASES or not all(case.is_linear for case in split):
+        return answer
+    proofs = []
+    for case in (case for case in split if not _conflicting_givens(case, deadline)):
+        found = _decide_linear(case, deadline, progress)
+        if found.counterexample and found.counterexample.table:
+            return _refuted(statement, found.counterexample.table, found.counterexample.parameters)
+        proofs.append(found.proof)
+    written = tuple(p for p in proofs if isinstance(p, Proof) and not p.steps.copies)
+    if answer and len(written) == len(proofs):
+        return replace(answer, proof=ProofByCases(statement, written), reason="")
+    return answer
+
+
+def _on_small_tables(answer: Answer, deadline: Deadline) -> Answer:
+    statement = answer.statement
     settings = product(map(Value, _PARAMETER_VALUES), repeat=len(statement.parameters))
     for values in islice(settings, _PARAMETER_SETTINGS):
         scalars = dict(zip(statement.parameters, values, strict=True))
         fails = partial(statement.fails_on, scalars=scalars)
         table = find_table(statement.variables, fails, deadline=deadline)
         if table is not None:
-            return table, scalars
-    return None
+            return _refuted(statement, table, scalars)
+    reason = f"no small table breaks it, and no proof was found: {answer.reason}"
+    return replace(answer, reason=OUT_OF_TIME if deadline.passed else reason)

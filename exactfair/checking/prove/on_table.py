@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from exactfair.checking.prove.answer import Answer
 from exactfair.checking.prove.statement import Statement, holds, is_true, measure
+from exactfair.checking.prove.sums import number
 from exactfair.checking.results import Counterexample
 from exactfair.distributions import Distribution
-from exactfair.errors import UndecidedError
+from exactfair.errors import InputError, UndecidedError
+from exactfair.evaluation import evaluate_expression
 from exactfair.language.printer import to_text
-from exactfair.limits import MAX_VARIABLES
+from exactfair.language.syntax import Entropy, Information, Names, Relation
 from exactfair.progress import Deadline, silent
 from exactfair.verdict import Verdict
 
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from exactfair.families.family import Family
 
 _BRIEF_SECONDS = 2
+_MOST_EXAMINED_VARIABLES = 4
 
 
 def decide_on_table(statement: Statement, table: Distribution) -> Answer:
@@ -44,21 +49,17 @@ def decide_on_family(statement: Statement, family: Family, deadline: Deadline) -
     A proof for all distributions is tried first, since it does not mind how many parameters
     there are. The family is then asked only briefly, in case no member meets the givens.
     """
-    from exactfair.checking.prove.everywhere import decide_everywhere
     from exactfair.families.statements import decide_relation
 
     def briefly() -> Deadline:
         return Deadline(min(_BRIEF_SECONDS, deadline.remaining / 2))
 
-    general = None
-    if statement.is_linear and len(statement.variables) <= MAX_VARIABLES:
-        general = decide_everywhere(statement, briefly(), silent)
-    allowed = briefly() if general else deadline
+    general = _general_grounds(statement, family, briefly())
+    allowed = deadline if not general else briefly() if statement.givens else Deadline(0)
     decision = decide_relation(statement.claim, family, statement.givens, deadline=allowed)
-    if general and decision.verdict is Verdict.UNDECIDED:
-        reason = "it is true of all finite distributions"
-        return replace(general, verdict=Verdict.HOLDS, reason=reason, on=family)
     answer = Answer(statement, decision.verdict, on=family)
+    if general and decision.verdict is Verdict.UNDECIDED:
+        return replace(answer, verdict=Verdict.HOLDS, reason=general)
     if decision.verdict is Verdict.HOLDS:
         return replace(answer, reason=f"decided by {decision.decided_by}")
     if decision.verdict is not Verdict.REFUTED:
@@ -66,3 +67,36 @@ def decide_on_family(statement: Statement, family: Family, deadline: Deadline) -
     if decision.point is None:
         return replace(answer, reason=f"it fails at {decision.where}")
     return replace(answer, counterexample=Counterexample(None, decision.point))
+
+
+def _general_grounds(statement: Statement, family: Family, deadline: Deadline) -> str:
+    """Return in words why the statement holds, if it follows from the family's structure alone."""
+    from exactfair.checking.prove.everywhere import decide_everywhere
+
+    if not statement.is_linear or not set(statement.variables) <= set(family.variables):
+        return ""
+    structure = tuple(_vanishing(statement.variables, family, deadline))
+    try:
+        extended = replace(statement, givens=statement.givens + structure)
+        found = decide_everywhere(extended, deadline, silent)
+    except InputError:
+        return ""  # No member meets the givens, or the statement is past a limit for this method.
+    if found.verdict is not Verdict.PROVED:
+        return ""
+    known = " and ".join(map(to_text, structure))
+    return "decided by a proof for all distributions" + (f" with {known}" if known else "")
+
+
+def _vanishing(names: Names, family: Family, deadline: Deadline) -> Iterator[Relation]:
+    """Yield that an elemental term is 0, for each that is so on the whole family."""
+    if len(names) > _MOST_EXAMINED_VARIABLES:
+        return
+    terms: list[Entropy | Information] = []
+    terms += [Entropy((name,), tuple(n for n in names if n != name)) for name in names]
+    for left, right in combinations(names, 2):
+        rest = [name for name in names if name not in (left, right)]
+        conditions = (given for size in range(len(rest) + 1) for given in combinations(rest, size))
+        terms += [Information(((left,), (right,)), given) for given in conditions]
+    for term in terms:
+        if not deadline.passed and evaluate_expression(term, family).is_zero():
+            yield Relation((term, number(0)), ("=",))

@@ -102,7 +102,7 @@ class Proof:
 
     def _lines(self, weighted: linear.WeightedSum) -> tuple[Line, ...]:
         lines = (self._line(weight, reason) for weight, reason in weighted)
-        return tuple(sorted(lines, key=lambda line: (bool(line.reason), line.sign == "=")))
+        return tuple(sorted(lines, key=lambda line: (line.term == ONE, bool(line.reason))))
 
     def _line(self, weight: Fraction, reason: linear.Reason) -> Line:
         why = self._why([reason])
@@ -152,6 +152,8 @@ def _difference(larger: Expression, smaller: Expression) -> Expression:
     if smaller == number(0):
         return larger
     first = larger.terms if isinstance(larger, syntax.Sum) else (larger,)
+    if larger == number(0) and isinstance(smaller, syntax.Negation):
+        return smaller.operand
     negated = syntax.Negation(smaller)
     return negated if larger == number(0) else syntax.Sum((*first, negated))
 

@@ -124,7 +124,7 @@ def exaggerated(row: Row) -> Row:
     scaled = {column: Fraction(value) / largest for column, value in row.items()}
     simple = {column: value.limit_denominator(100) for column, value in scaled.items()}
     hair = max((abs(scaled[column] - simple[column]) for column in row), default=0)
-    zoom = max(1, _VISIBLE / hair) if hair else 1
+    zoom = _VISIBLE / hair if 0 < hair < _VISIBLE else Fraction(1)
     changed: dict[Column, Fraction] = {c: simple[c] + zoom * (scaled[c] - simple[c]) for c in row}
     return changed
 

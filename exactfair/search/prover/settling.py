@@ -24,8 +24,9 @@ from exactfair.search.prover.vanishing import Vanishing
 Test = Callable[[Distribution, Mapping[str, Fraction]], bool]
 """Decides exactly whether a table and parameters are a counterexample; missing ones are 0."""
 
-_LARGE_PROGRAM = 8_000
-"""Terms past which a program costs more than a sweep for a counterexample."""
+OUT_OF_TIME = "the time limit was reached"
+_LARGE_PROGRAM, _TERMS_PER_SET = 8_000, 10
+"""Terms past which a program costs more than a sweep for a counterexample, which also grows."""
 _EXTENSIONS_PER_DEPTH = 16
 _COPIES_IN_A_ROW = 4
 
@@ -58,7 +59,7 @@ def settle(
     problems = [pose(variables, givens, goal) for goal in goals]
     running = {at: _work(problem, taken, deadline, progress) for at, problem in enumerate(problems)}
     solutions: dict[int, Solution] = {}
-    stuck = Unsettled("the time limit was reached")
+    stuck = Unsettled(OUT_OF_TIME)
     while running and not deadline.passed:
         for at, work in list(running.items()):
             match next(work):
@@ -126,7 +127,7 @@ def _with_shannon(
 ) -> Iterator[Solution | Candidate | None]:
     glance, sweep = refuter.glance(), refuter.sweep()
     for terms in stages(problem, zeros):
-        if len(terms) > _LARGE_PROGRAM:
+        if len(terms) > _LARGE_PROGRAM + _TERMS_PER_SET * len(problem.goal):
             yield from chain(glance, sweep)
         if deadline.passed:
             return

@@ -1,9 +1,13 @@
 """Make a proof short enough to read: few general terms in place of many elemental ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 
+from exactfair.kernel.linear import LogIncreases
+from exactfair.kernel.terms import Rational
 from exactfair.progress import Deadline
 from exactfair.search.lp import add_rows
 from exactfair.search.prover.information import Column, Info, as_info, sets_of
@@ -17,7 +21,8 @@ _MOST_SETS = 250
 
 
 def shorten(problem: Problem, weights: Weights, zeros: Vanishing, deadline: Deadline) -> Weights:
-    """Return weights with the same sum and no more terms."""
+    """Return weights with the same sum that are easier to read."""
+    problem, weights = _with_small_powers(problem, weights, zeros, deadline)
     while True:
         weights = regroup(weights, zeros.covers)
         terms = [key for key in weights if isinstance(key, Info)]
@@ -31,6 +36,21 @@ def shorten(problem: Problem, weights: Weights, zeros: Vanishing, deadline: Dead
         weights = again
 
 
+def _with_small_powers(
+    problem: Problem, weights: Weights, zeros: Vanishing, deadline: Deadline
+) -> tuple[Problem, Weights]:
+    """Bound logarithms by the smallest powers that will do: 3 < 4 before 3^200 < 2^317."""
+    if any(isinstance(key, LogIncreases) for key in weights):
+        terms = [key for key in weights if isinstance(key, Info)]
+        heights = [getattr(premise.reason, "high", 0) for premise in problem.premises]
+        for most in sorted(set(heights)):
+            kept = tuple(compress(problem.premises, (height <= most for height in heights)))
+            coarse = replace(problem, premises=kept)
+            if found := solve(coarse, terms, zeros, deadline):
+                return coarse, found
+    return problem, weights
+
+
 def regroup(weights: Weights, vanishes: Callable[[Info], bool]) -> Weights:
     """Join terms of equal weight by the chain rule, for as long as two add up to one.
 
@@ -39,15 +59,18 @@ def regroup(weights: Weights, vanishes: Callable[[Info], bool]) -> Weights:
     """
     result: Weights = {key: weight for key, weight in weights.items() if not isinstance(key, Info)}
     pending = [(key, weight) for key, weight in weights.items() if isinstance(key, Info)]
-    holding: dict[tuple[Column, Fraction], list[Info]] = defaultdict(list)
+    holding: dict[Fraction, dict[tuple[Column, Rational], list[Info]]] = {}
     while pending:
         term, weight = pending.pop()
         weight += result.pop(term, 0)
         if not weight:
             continue
-        row = term.row()
-        partners = (other for mask, sign in row.items() for other in holding[mask, -sign * weight])
-        for other in partners:
+        row, peers = term.row(), holding.setdefault(weight, defaultdict(list))
+        cancelled = Counter(other for mask, sign in row.items() for other in peers[mask, -sign])
+        for other, count in cancelled.items():
+            # One term has at most four sets, so two informations must cancel in two of theirs.
+            if count == 1 and term.left != term.right and other.left != other.right:
+                continue
             joined = result.get(other) == weight and as_info(add_rows([(1, row), (1, other.row())]))
             if joined and (weight > 0 or vanishes(joined[1])):
                 del result[other]
@@ -55,6 +78,6 @@ def regroup(weights: Weights, vanishes: Callable[[Info], bool]) -> Weights:
                 break
         else:
             result[term] = weight
-            for mask, sign in row.items():
-                holding[mask, sign * weight].append(term)
+            for entry in row.items():
+                peers[entry].append(term)
     return result

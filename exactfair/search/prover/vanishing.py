@@ -61,7 +61,7 @@ class Vanishing:
         Return the row over the pieces, and the vanishing terms by which it differs.
         """
         pieces = dict(row)
-        cuts = []
+        cuts: list[Info] = []
         pending = [(-mask.bit_count(), mask) for mask in sets_of(row)]
         heapify(pending)
         while pending and len(cuts) < _MOST_CUTS:

@@ -19,6 +19,9 @@ from exactfair.search.prover.refuting.integers import whole_solution
 from exactfair.search.prover.refuting.pieces import Piece, bias_with_entropy, multiplied
 from exactfair.search.prover.refuting.screen import Atoms, Candidate, Floats, Screen, to_float
 
+Factors = list[tuple[Atoms, int]]
+"""Tables, each with the number of independent draws from it."""
+
 _PRECISIONS = (0, 4, 12, 48, 200, 1000, 4000)
 """Bits in the bias of a bit. At 0 it is replaced by a uniform variable, if it is to be larger."""
 _MULTIPLES = (1, 2, 3, 4, 6)
@@ -61,7 +64,7 @@ class Part:
     def is_divisible(self) -> bool:
         return len(self.piece.words) == 2 or self.free_erasure is not None
 
-    def factors(self, amount: Fraction, precision: int) -> list[tuple[Atoms, int]]:
+    def factors(self, amount: Fraction, precision: int) -> Factors:
         """Return tables that together come as near as they can to `amount` of this piece."""
         whole, fraction = divmod(amount, 1)
         if not fraction or not self.is_divisible:
@@ -79,8 +82,11 @@ def mixtures(
     screen: Screen, parts: Sequence[Part], deadline: Deadline
 ) -> Iterator[Candidate | None]:
     """Yield products and dilutions of pieces that seem to fit, and `None` for one too large."""
-    divisible = [part for part in parts if part.is_divisible]
-    for offered in (divisible, parts):
+    # An equation survives rounding if no piece has to make up for another in it.
+    ties = [line for line in np.flatnonzero(screen.equal) if not screen.constants[line]]
+    untied = tuple(part for part in parts if not any(part.values[line] for line in ties))
+    divisible = (tuple(part for part in some if part.is_divisible) for some in (untied, parts))
+    for offered in dict.fromkeys([*divisible, untied, tuple(parts)]):
         for cautious in (True, False):
             if solution := _amounts(screen, offered, cautious, deadline):
                 yield from _realised(screen, *solution)
@@ -126,24 +132,37 @@ def _amounts(
 def _realised(
     screen: Screen, amounts: dict[Part, Fraction], parameters: dict[str, Fraction]
 ) -> Iterator[Candidate | None]:
-    # No condition can tell a bias from one that is much finer than its own numbers.
-    numbers = [*amounts.values(), *screen.constants]
-    finest = max(Fraction(number).denominator.bit_length() for number in numbers)
-    precisions = [precision for precision in _PRECISIONS if precision <= 5 * finest + 48]
-    attempts = [(Fraction(1), precision) for precision in precisions]
-    if amounts and not any(screen.constants):
-        # Any multiple of this solution is one too, and whole amounts need no rounding.
-        unit = min(amounts.values())
-        attempts = [(times / unit, precisions[-1]) for times in _MULTIPLES] + attempts
-        attempts += [(1 / max(amounts.values()), precision) for precision in precisions]
     tried = []
-    for scale, precision in attempts:
-        factors = [f for part, v in amounts.items() for f in part.factors(v * scale, precision)]
-        if (factors, scale) not in tried:
-            tried.append((factors, scale))
+    for attempt in _roundings(screen, amounts):
+        if attempt not in tried:
+            tried.append(attempt)
+            factors, scale = attempt
             atoms = multiplied(factors, screen.size)
             values = {name: value * scale for name, value in parameters.items()}
             yield None if atoms is None else Candidate(atoms, values)
+
+
+def _roundings(screen: Screen, amounts: dict[Part, Fraction]) -> Iterator[tuple[Factors, Fraction]]:
+    """Yield ways to make some multiple of the amounts, each with that multiple."""
+
+    def separately(scale: Fraction, precision: int) -> tuple[Factors, Fraction]:
+        return [f for p, v in amounts.items() for f in p.factors(v * scale, precision)], scale
+
+    # No condition can tell a bias from one that is much finer than its own numbers.
+    finest = max(value.denominator.bit_length() for value in [*amounts.values(), *screen.constants])
+    precisions = [precision for precision in _PRECISIONS if precision <= 5 * finest + 48]
+    least = min(amounts.values(), default=Fraction(1))
+    if not any(screen.constants):
+        # Any multiple of this solution is one too, and whole amounts need no rounding.
+        yield from (separately(times / least, precisions[-1]) for times in _MULTIPLES)
+        largest = max(amounts.values(), default=Fraction(1))
+        yield from (separately(1 / largest, precision) for precision in precisions)
+    yield from (separately(Fraction(1), precision) for precision in precisions)
+    if (screen.equal & ~screen.vanishing).any():
+        # Equal biases keep the ratios between amounts exact, as an equation may need.
+        for unit in (least / times for times in _MULTIPLES[:3]):
+            draws = ((p.factors(unit, precisions[-1]), round(v / unit)) for p, v in amounts.items())
+            yield [(atoms, n * count) for each, n in draws for atoms, count in each], Fraction(1)
 
 
 def _diluted(screen: Screen, part: Part) -> Iterator[Candidate]:

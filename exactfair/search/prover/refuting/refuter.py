@@ -30,6 +30,8 @@ from exactfair.search.prover.vanishing import Vanishing
 _GLANCE, _SWEEP = 300_000, 1_500_000
 """Entropies that are computed for one space, at first and later."""
 _MOST_SAMPLES = 60_000
+_FEWEST_SAMPLES = 300
+"""A statement so long that a glance takes fewer is too long for an integer program as well."""
 _MOST_PARTS = 120
 _HITS_PER_BATCH = 2
 _PRIMES = (2, 3, 5, 7, 11, 13)
@@ -57,7 +59,7 @@ class Refuter:
         """Try one bit that some units share, and parities of two bits."""
         size = self._screen.size
         pairs = [sum(pair) for pair in combinations([0, *(1 << at for at in range(size))], 2)]
-        sets = np.array([*pairs, *self._screen.sets, 0])
+        sets = np.array([0, *pairs, *self._screen.sets][: self._count(_SWEEP)])
         sharing = np.hstack([sets, ~sets]) >> np.arange(size)[:, None] & 1
         yield from self._look(linear_maps(2, 1), sharing)
         yield from self._sampled(linear_maps(2, 1), _GLANCE)
@@ -66,7 +68,7 @@ class Refuter:
     def sweep(self) -> Iterator[Candidate]:
         """Try small linear codes and functions of a few cases, and mixtures of the codes."""
         yield from self._mixtures()
-        unseen = 1 << self._screen.size > self._count(_GLANCE)
+        unseen = 1 << self._screen.size > self._count(_GLANCE) > _FEWEST_SAMPLES
         if unseen and (sharing := shared_bit(self._screen, self._deadline)):
             yield from self._look(linear_maps(2, 1), np.array(sharing)[:, None])
         for field in _FIELDS:
