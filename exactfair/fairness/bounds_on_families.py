@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import Enum
 
-from exactfair.checking.replay.family_judge import OPPOSITE, condition_of
+from exactfair.checking.replay.family_judge import OPPOSITE, condition_of, with_their_sum
 from exactfair.checking.replay.problems import form_of
 from exactfair.evaluation import evaluate_expression
 from exactfair.fairness.formulas import NAMES, RATE, Formula, formula
@@ -40,7 +40,7 @@ class FamilyFormulas:
     def reach(self, quantity: Formula) -> Reach:
         conditions = list(map(condition_of, quantity.comparisons(self._family, self._rate)))
         doubtful = [c for c in conditions if not self.everywhere(c.value, c.relation)]
-        if any(self.everywhere(c.value, OPPOSITE[c.relation]) for c in doubtful):
+        if any(self.everywhere(c.value, OPPOSITE[c.relation]) for c in with_their_sum(doubtful)):
             return Reach.NONE
         return Reach.SOME if doubtful else Reach.ALL
 

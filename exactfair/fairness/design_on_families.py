@@ -99,7 +99,7 @@ def _case(case: Case, recipe: Recipe, keep: Value | None) -> DesignCase:
     exact = 0 if keep is None else keep.rational()
     bias = Value.parameter(_COIN) if exact is None else Value(exact)
     law: StagedFamily = recipe.build(StagedFamily.on(case), bias)
-    names = {stages[0]: name for name, stages in reversed(law.names.items()) if len(stages) == 1}
+    names = {stages[0]: name for name, stages in reversed([*law.names.items()]) if len(stages) == 1}
     value_of = case.joint.logarithms.ratio_value
     stages = tuple(
         SymbolicStage(
@@ -111,8 +111,9 @@ def _case(case: Case, recipe: Recipe, keep: Value | None) -> DesignCase:
             },
             law.law_of(names[stage]),
         )
-        for stage in law.stages(law.variables)
-        if isinstance(stage, SymbolicDraw)
+        for name in recipe.steps
+        for stage in law.stages(name)
+        if isinstance(stage, SymbolicDraw) and names[stage] == name
     )
     measures = (tidy(law.written_out(m), case.region) for m in measured(law, recipe.problem))
     return DesignCase(case.region, stages, *measures)

@@ -55,7 +55,8 @@ def bounds_latex(found: Bounds) -> str:
 
 def bounds_text(found: Bounds, reached: Mapping[str, Value], digits: int) -> str:
     """Return the bounds by problem. `reached` is the utility of the mechanism behind some."""
-    head = [f"r = {value_text(found.rate, digits, _LONGEST_FORM)}"]
+    rate = value_text(found.rate, digits, _LONGEST_FORM)
+    head = ["r is a parameter" if rate == "r" else f"r = {rate}"]
     if found.alpha is not None:
         head.append(f"alpha = {value_text(found.alpha, digits, _LONGEST_FORM)}")
     numeric = all(is_number(value) for name in NAMES if (value := found[name]) is not None)

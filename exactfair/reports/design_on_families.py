@@ -72,7 +72,7 @@ def family_design_text(built: FamilyDesign, digits: int) -> str:
 
 
 def _stage(stage: SymbolicStage, step: str) -> Iterator[str]:
-    """Yield a representation as its law and the function that it makes; an erasure needs no more."""
+    """Yield a representation as its law and the function that it makes. Others need none."""
     if not step.startswith(("frl", "sfrl")):
         return
     *source, target = stage.inputs

@@ -29,14 +29,15 @@ from exactfair.verdict import Verdict
 _IN_GENERAL = "wherever the hypotheses hold"
 
 
-def on_family(
-    plan: Plan, family: Family, terms: Terms, *, needs_instance: bool
-) -> list[Measurement]:
-    """Return a measurement for each subject. `needs_instance` forbids hypotheses that are empty."""
+def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> list[Measurement]:
+    """Return a measurement for each subject.
+
+    An example vouches for the hypotheses of what it replays, so some member must meet them.
+    """
     family = family.marginal(v for v in plan.script.development.variables if v in family.variables)
     whole = Case.whole(family)
     points = _points(family.region)
-    knowledge = Knowledge(list(points), terms.deadline, needs_instance)
+    knowledge = Knowledge(list(points), terms.deadline, needs_instance=is_example)
     world = StagedFamily.on(whole)
     outline = Replay(plan.script, world, FamilyJudge(world, knowledge), terms)
     findings = outline.findings
@@ -70,7 +71,7 @@ def on_family(
             if judge.hypotheses:
                 conditional.add(proof.subject)
 
-    members = _on_members(plan, family, points, terms)
+    members = _on_members(plan, family, points[:1] if is_example else points, terms)
     results = []
     for subject in plan.subjects:
         found = findings.measurement(subject)

@@ -112,7 +112,7 @@ class FamilyJudge:
         conditions = [condition_of(hypothesis) for hypothesis in hypotheses]
         open_ones = [c for c in conditions if not (c.allows(0) and self._is_identity(c.value))]
         judge = replace(self, hypotheses=(*self.hypotheses, *open_ones))
-        if not judge._has_point() and any(map(self._is_never_met, open_ones)):
+        if not judge._has_point() and any(map(self._is_never_met, with_their_sum(open_ones))):
             return Decision(Verdict.REFUTED), judge
         if self.knowledge.needs_instance and not judge._has_point():
             if judge.region.is_empty:
@@ -153,6 +153,15 @@ def condition_of(comparison: Comparison) -> Condition:
     """Return a comparison as its slack against 0."""
     relations: Mapping[str, Relation] = {"=": "=", "<": ">", ">": ">", "<=": ">=", ">=": ">="}
     return Condition(comparison.slack, relations[comparison.relation])
+
+
+def with_their_sum(conditions: Sequence[Condition]) -> list[Condition]:
+    """Add what some slacks say together: `a <= r < b` needs `a < b`, whatever r is."""
+    if len(conditions) < 2:
+        return list(conditions)
+    strict = any(condition.relation == ">" for condition in conditions)
+    total = Value.sum(condition.value for condition in conditions)
+    return [*conditions, Condition(total, ">" if strict else ">=")]
 
 
 def _is_met(condition: Condition, point: Point) -> bool:

@@ -149,4 +149,4 @@ def _run(
         return Run(name, plan.scalars, tuple(on_table(plan, table, named)))
     from exactfair.checking.replay.families import on_family
 
-    return Run(name, plan.scalars, tuple(on_family(plan, table, named, needs_instance=is_example)))
+    return Run(name, plan.scalars, tuple(on_family(plan, table, named, is_example=is_example)))

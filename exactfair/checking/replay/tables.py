@@ -27,7 +27,7 @@ class Plan:
 
     @property
     def subjects(self) -> list[Subject]:
-        parts = [*self.blocks, *(proof for proof, _ in self.proofs)]
+        parts: list[Block | Proof] = [*self.blocks, *(proof for proof, _ in self.proofs)]
         return list(dict.fromkeys(subject for part in parts for subject in part.subjects))
 
 
