@@ -13,7 +13,19 @@ from exactfair.files.reading import columnar, delimited, frames
 from exactfair.files.tables import load_table, read_table
 
 LABELS = ["a", "b", " a", '"a"', '"b,c"', '"q""q"', "é", "#", "\ufeffa", "NA"] * 4
-ODD_LABELS = ["", '""', '"x\ny"', '"x\n\ny"', 'x"y', '"x', '"a" ', "a,b", "Total"]
+ODD_LABELS = [
+    "",
+    '""',
+    '"x\ny"',
+    '"x\n\ny"',
+    '"x\r\ny"',
+    '"x,1\ny"',
+    'x"y',
+    '"x',
+    '"a" ',
+    "a,b",
+    "Total",
+]
 NUMBERS = ["1", "2", "25", "007", "0.5", "24.99", " 3", "-1", "25.000000000000000001", "-0.0"] * 4
 ODD_NUMBERS = ["1e1", "1/3", "", '"1,5"', "0." + "3" * 25, "9" * 30, "+2", "99"]
 OPTIONS = [
@@ -59,6 +71,13 @@ def test_every_record_is_counted(row, end, small_blocks, tmp_path):
     text = end.join(row.format(*record) for record in [("S", "Y"), *records])
     (tmp_path / "t.csv").write_bytes(text.encode())
     assert read_table(tmp_path / "t.csv").weights == Counter(records)
+
+
+def test_line_breaks_inside_cells(small_blocks, tmp_path):
+    labels = [f'{n % 3},\r\n\n"{n % 2}"' for n in range(3_000)]
+    rows = ('"{}",1\n'.format(label.replace('"', '""')) for label in labels)
+    (tmp_path / "t.csv").write_bytes("".join(["S,Y\n", *rows]).encode())
+    assert read_table(tmp_path / "t.csv").weights == Counter((label, "1") for label in labels)
 
 
 def test_a_single_column(small_blocks, tmp_path):

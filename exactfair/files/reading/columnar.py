@@ -42,17 +42,37 @@ def plain_block(
     return _PlainBlock(data, separator, split) if plain and text[0] != "\ufeff" else None
 
 
+def multiline_block(
+    text: str, separator: str, width: int, split: Callable[[], list[Row]]
+) -> Batch | None:
+    """Return a batch if the text is plain but for line breaks inside quotes.
+
+    Lines that each look like a row of their own are left to the reader that warns of them.
+    """
+    text = text if text.endswith("\n") else text + "\n"
+    if not separator.isascii() or separator == " " or width == 1 or text[0] == "\ufeff":
+        return None
+    if not _is_quoted_plainly(text, separator, width, inside='[^"]'):
+        return None
+    line = pl.col("line").str
+    starts_row = (line.count_matches('"', literal=True).cum_sum() % 2 == 0).shift(fill_value=True)
+    full = line.count_matches(separator, literal=True) >= width - 1
+    lines = pl.DataFrame({"line": text.split("\n")}).select(row=starts_row.cum_sum(), full=full)
+    rows = lines.group_by("row").agg(pl.col("full").all() & (pl.len() > 1))
+    return None if rows["full"].any() else _MultilineBlock(text.encode(), separator, split)
+
+
 def _is_unquoted_grid(data: bytes, separator: str, width: int) -> bool:
     row = separator.encode() * (width - 1) + b"\n"
     skeleton = data.translate(None, bytes(set(range(256)) - set(row)))
     return skeleton == row * (len(skeleton) // width)
 
 
-def _is_quoted_plainly(text: str, separator: str, width: int) -> bool:
+def _is_quoted_plainly(text: str, separator: str, width: int, inside: str = r'[^"\r\n]') -> bool:
     if width > _WIDEST_PATTERN:
         return False
     mark = rf"\x{ord(separator):02x}"
-    cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
+    cell = rf'(?:[^"{mark}\r\n]*|"(?:{inside}|"")*")'
     pattern = rf"\A(?:{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n)*\z"
     return bool(pl.Series([text]).str.contains(pattern).item())
 
@@ -102,6 +122,11 @@ class _PlainBlock(Batch):
 
     def find(self, index: int, text: str) -> Row:
         return next(row for row in self.rows() if row[1][index].strip() == text.strip())
+
+
+class _MultilineBlock(_PlainBlock):
+    def texts(self) -> list[str]:
+        return Batch.texts(self)
 
 
 class FrameBatch(Batch):

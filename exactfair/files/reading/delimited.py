@@ -1,7 +1,7 @@
 """CSV and its relatives, read block by block in bounded memory.
 
 The `csv` module defines what a file means. A large block goes to Polars instead only after a
-check that every line of it is one plain row of the right width, where the two cannot differ.
+check that it holds only plain rows of the right width, where the two cannot differ.
 """
 
 import csv
@@ -21,6 +21,7 @@ from exactfair.files.reading.parts import Batch, Log, Part, Row, counted, in_bat
 BLOCK_LENGTH = 1 << 22
 """Characters read at a time. A file shorter than this is not worth loading Polars for."""
 _LAYOUT_LINES = 300
+_LONGEST_REST = 10_000
 
 
 class _Text:
@@ -121,12 +122,22 @@ class _Rows:
         large = len(block) >= BLOCK_LENGTH
         while block:
             plain = self._plain(block, line) if large else None
+            if large and plain is None and block.count('"') % 2:
+                block += self._rest_of_quote()
+                plain = self._plain(block, line)
             yield from [plain] if plain else in_batches(self._split(block, line))
             line = self._text.line
             block = self._text.read(BLOCK_LENGTH)
 
+    def _rest_of_quote(self) -> str:
+        """Return the lines that close a quoted cell in which a block ended, if they are few."""
+        lines = [self._text.read()]
+        while lines[-1].count('"') % 2 == 0 and sum(map(len, lines)) < _LONGEST_REST and lines[-1]:
+            lines.append(self._text.read())
+        return "".join(lines)
+
     def _plain(self, block: str, line: int) -> Batch | None:
-        from exactfair.files.reading.columnar import EMPTY_LINE, plain_block
+        from exactfair.files.reading.columnar import EMPTY_LINE, multiline_block, plain_block
 
         separator, width = self._layout.separator, self._layout.width
         if width != len(self._layout.header) or self._text.has_lone_returns:
@@ -142,7 +153,9 @@ class _Rows:
         filled, blank = EMPTY_LINE.subn("", "\n" + block)
         if blank and filled[1:] and (plain := plain_block(filled[1:], separator, width, split)):
             self._log.blank_rows += blank
-        return plain
+            return plain
+        blank = 0
+        return multiline_block(block, separator, width, split)
 
     def _split(self, block: str, first: int) -> Iterator[Row]:
         """Yield the rows that start in a block. A quoted cell may run on past its end."""
