@@ -46,6 +46,12 @@ MAX_WRITTEN_ATOMS = 250_000
 """Atoms that the ranges of one table in a proof file may stand for."""
 MAX_STEP_VARIABLES = 11
 """Variables in a proof step with products, where those that only occur together count as one."""
+MAX_STEP_DEGREE = 8
+"""Factors in one product of a proof step that is not an identity."""
+MAX_STEP_MONOMIALS = 5_000
+"""Distinct products in such a step and in what it cites, once they are multiplied out."""
+HINT_SECONDS = 2
+"""Time for each of the searches for a hint or a counterexample, once a proof step has failed."""
 MAX_STEP_ROWS = 500_000
 """Rows of all the linear programs that are tried for one step of a proof."""
 MAX_EXAMPLE_TABLES = 1_000

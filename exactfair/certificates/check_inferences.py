@@ -107,20 +107,19 @@ def read_answers(evidence: Field) -> list[Answer]:
 class _Reader:
     def __init__(self) -> None:
         self._terms: list[Term] = []
-        self._extents: list[tuple[int, int]] = []
-        """The depth and size of each term as a tree. Sharing lets a short list be a vast one."""
+        self._sizes: list[int] = []
+        """The size of each term as a tree. Sharing lets a short list be a vast one."""
         self._parts: list[int] = []
 
     def add(self, entry: Field) -> None:
         self._parts = []
         term = self._built(entry)
-        depth = 1 + max((self._extents[at][0] for at in self._parts), default=0)
-        size = 1 + sum(self._extents[at][1] for at in self._parts)
-        if depth > MAX_TREE_DEPTH or size > MAX_EXPANDED_SIZE:
-            limits = f"{MAX_TREE_DEPTH} deep and {MAX_EXPANDED_SIZE:,} parts"
-            raise LimitError(f"a term is past the limits of {limits}", entry.place)
+        size = 1 + sum(self._sizes[at] for at in self._parts)
+        if size > MAX_EXPANDED_SIZE:
+            cause = f"a term has more parts than the limit of {MAX_EXPANDED_SIZE:,}"
+            raise LimitError(cause, entry.place)
         self._terms.append(term)
-        self._extents.append((depth, size))
+        self._sizes.append(size)
 
     def _built(self, entry: Field) -> Term:
         if not entry.items():

@@ -122,10 +122,10 @@ def follow(context: Context, inference: Inference, facts: Mapping[Claim, Fact]) 
         case "nonzero", [nonzero, zero], None, [], []:
             return rules.nonzero(context, here(nonzero), here(zero))
         case "split_sign", _, None, [term], []:
-            return rules.split_sign(context, term, branches(rules.sign_cases(term)))
+            return rules.split(context, term, branches(rules.sign_cases(term)))
         case "split_extremum", _, None, [term], []:
             atom = atom_of(term)
-            return rules.split_extremum(context, atom, branches(rules.extremum_cases(atom)))
+            return rules.split(context, atom, branches(rules.extremum_cases(atom)))
         case "extremum_bound", [], Claim() as claim, [term], []:
             return rules.extremum_bound(context, atom_of(term), claim)
         case "quotient", [case], None, [term], []:

@@ -9,17 +9,8 @@ the conclusions hold for any tuple `others` of them.
 from dataclasses import dataclass
 from typing import ClassVar
 
-from exactfair.kernel.terms import (
-    ONE,
-    Claim,
-    Names,
-    Term,
-    binary_entropy,
-    constant,
-    entropy,
-    information,
-    log2,
-)
+from exactfair.kernel import terms
+from exactfair.kernel.terms import ONE, Claim, Names, Term, constant, entropy, information, log2
 
 
 @dataclass(frozen=True)
@@ -38,10 +29,8 @@ class Representation:
         return self.target + self.source
 
     def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
-        return (
-            Claim(information(new, self.source), "="),
-            Claim(entropy(self.target, new + self.source), "="),
-        )
+        unknown = entropy(self.target, new + self.source)
+        return Claim(information(new, self.source), "="), Claim(unknown, "=")
 
 
 @dataclass(frozen=True)
@@ -95,14 +84,11 @@ class Mixture:
         return self.source + self.otherwise
 
     def conclusions(self, new: Names, others: Names) -> tuple[Claim, ...]:
-        coin = binary_entropy(self.keep)
+        coin = terms.binary_entropy(self.keep)
         heads = self.keep * entropy(others + self.source)
         tails = (ONE - self.keep) * entropy(others + self.otherwise)
-        return (
-            Claim(coin + heads + tails - entropy(others + new), "="),
-            Claim(coin, ">="),
-            Claim(ONE - coin, ">="),
-        )
+        identity = Claim(coin + heads + tails - entropy(others + new), "=")
+        return identity, Claim(coin, ">="), Claim(ONE - coin, ">=")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 A fact is true at every law and choice of parameters that its context stands for, provided that its
 `lemmas` are true and its `gaps` can be filled. Each rule keeps that so, or raises `RuleError`.
 
->>> from exactfair.kernel.terms import entropy
+>>> from exactfair.kernel.terms import entropy, information
 >>> context = Context(None, ("X", "Y"))
 >>> claim = Claim(entropy("X") - information("X", "Y"), ">=")
 >>> fact = combine(context, claim, [(ONE, shannon(context, ("X",), ("X",), ("Y",)))])
@@ -14,26 +14,10 @@ True
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 
+from exactfair.kernel import terms
 from exactfair.kernel.context import Context, RuleError
 from exactfair.kernel.lemmas import Lemma
-from exactfair.kernel.terms import (
-    ABSURD,
-    BOUND,
-    ONE,
-    ZERO,
-    Atom,
-    Claim,
-    Names,
-    Sign,
-    Term,
-    binary_entropy,
-    information,
-    log2,
-    product,
-    sup_at,
-    term_of,
-    total,
-)
+from exactfair.kernel.terms import ABSURD, BOUND, ONE, ZERO, Atom, Claim, Names, Sign, Term, term_of
 
 # Python cannot hide a constructor. The seal stops accidents; the search never sees a fact at all.
 _SEAL = object()
@@ -141,7 +125,7 @@ def gap(context: Context, claim: Claim, step: str) -> Fact:
 
 def shannon(context: Context, left: Names, right: Names, given: Names) -> Fact:
     """Conclude `I(left; right | given) >= 0`, which with `left = right` is about an entropy."""
-    return _conclude(context, Claim(information(left, right, given), ">="))
+    return _conclude(context, Claim(terms.information(left, right, given), ">="))
 
 
 def _applied(context: Context, name: str, others: Names, facts: Sequence[Fact]) -> Lemma:
@@ -162,7 +146,7 @@ def by_lemma(context: Context, name: str, others: Names, facts: Sequence[Fact]) 
 def independence(context: Context, name: str, others: Names, facts: Sequence[Fact]) -> Fact:
     """Conclude that a taken variable is independent of `others`, given what its lemma reads."""
     lemma = _applied(context, name, others, facts)
-    claim = Claim(information((name,), others, lemma.reads), "=")
+    claim = Claim(terms.information((name,), others, lemma.reads), "=")
     return _conclude(context, claim, *facts, lemma=lemma.name)
 
 
@@ -171,7 +155,7 @@ def independence(context: Context, name: str, others: Names, facts: Sequence[Fac
 
 def multiply(context: Context, facts: Sequence[Fact]) -> Fact:
     """Conclude that a product of inequalities is non-negative, and positive if each one is."""
-    term = product(_use(context, fact, ">=", ">") for fact in facts)
+    term = terms.product(_use(context, fact, ">=", ">") for fact in facts)
     strict = all(fact.claim.sign == ">" for fact in facts)
     return _conclude(context, Claim(term, ">" if strict else ">="), *facts)
 
@@ -182,18 +166,14 @@ def combine(context: Context, claim: Claim, summands: Sequence[tuple[Term, Fact]
     An equation may have any weight. That of an inequality must be a positive rational, so a
     multiplier such as `1 - alpha` is always a fact, and enters through `multiply`.
     """
-    terms = [weight * _use(context, fact, "=", ">=", ">") for weight, fact in summands]
+    parts = [weight * _use(context, fact, "=", ">=", ">") for weight, fact in summands]
     inequalities = [(weight, fact) for weight, fact in summands if fact.claim.sign != "="]
     if any(weight.rational is None or weight.rational <= 0 for weight, _ in inequalities):
         raise RuleError("the weight of an inequality must be a positive rational")
-    if total(terms) != claim.term:
+    if terms.total(parts) != claim.term:
         raise RuleError("the combination does not add up to the claim")
-    allowed = {
-        "=": not inequalities,
-        ">=": True,
-        ">": any(fact.claim.sign == ">" for _, fact in inequalities),
-    }
-    if not allowed.get(claim.sign):
+    strict = any(fact.claim.sign == ">" for _, fact in inequalities)
+    if not {"=": not inequalities, ">=": True, ">": strict}.get(claim.sign):
         raise RuleError(f"the combination is too weak for the sign {claim.sign}")
     return _conclude(context, claim, *(fact for _, fact in summands))
 
@@ -251,15 +231,9 @@ def extremum_cases(atom: Atom) -> list[Claim]:
     return [Claim(bound.term, "=") for bound in extremum_bounds(atom)]
 
 
-def split_sign(context: Context, term: Term, branches: Sequence[Branch]) -> Fact:
-    """Conclude `0 > 0` if each sign of a term leads to it."""
-    _discharge(context, sign_cases(term), branches)
-    return _conclude(context, ABSURD, *(fact for _, fact in branches))
-
-
-def split_extremum(context: Context, atom: Atom, branches: Sequence[Branch]) -> Fact:
-    """Conclude `0 > 0` if each value of a min or max leads to it."""
-    _discharge(context, extremum_cases(atom), branches)
+def split(context: Context, on: Term | Atom, branches: Sequence[Branch]) -> Fact:
+    """Conclude `0 > 0` if each sign of a term, or each value of a min or max, leads to it."""
+    _discharge(context, sign_cases(on) if isinstance(on, Term) else extremum_cases(on), branches)
     return _conclude(context, ABSURD, *(fact for _, fact in branches))
 
 
@@ -304,13 +278,15 @@ def quotient(context: Context, atom: Atom, case: Fact) -> Fact:
 def log_monotone(context: Context, positive: Fact, increase: Fact) -> Fact:
     """From `a > 0` and `d >= 0`, conclude `log2(a + d) >= log2(a)`; strictly if `d > 0`."""
     a, d = _use(context, positive, ">"), _use(context, increase, ">=", ">")
-    return _conclude(context, Claim(log2(a + d) - log2(a), increase.claim.sign), positive, increase)
+    claim = Claim(terms.log2(a + d) - terms.log2(a), increase.claim.sign)
+    return _conclude(context, claim, positive, increase)
 
 
 def log_product(context: Context, first: Fact, second: Fact) -> Fact:
     """From `a > 0` and `b > 0`, conclude `log2(a*b) = log2(a) + log2(b)`."""
     a, b = _use(context, first, ">"), _use(context, second, ">")
-    return _conclude(context, Claim(log2(a * b) - log2(a) - log2(b), "="), first, second)
+    claim = Claim(terms.log2(a * b) - terms.log2(a) - terms.log2(b), "=")
+    return _conclude(context, claim, first, second)
 
 
 def coin_entropy(context: Context, claim: Claim, heads: Fact, tails: Fact) -> Fact:
@@ -318,7 +294,8 @@ def coin_entropy(context: Context, claim: Claim, heads: Fact, tails: Fact) -> Fa
     bias = _use(context, heads, ">=")
     if bias + _use(context, tails, ">=") != ONE:
         raise RuleError("the two probabilities do not add up to 1")
-    if claim not in (Claim(binary_entropy(bias), ">="), Claim(ONE - binary_entropy(bias), ">=")):
+    coin = terms.binary_entropy(bias)
+    if claim not in (Claim(coin, ">="), Claim(ONE - coin, ">=")):
         raise RuleError("the claim is not a bound of 0 or 1 on the binary entropy")
     return _conclude(context, claim, heads, tails)
 
@@ -328,21 +305,18 @@ def coin_entropy(context: Context, claim: Claim, heads: Fact, tails: Fact) -> Fa
 
 def _at_witness(context: Context, sup: Atom, witness: Names, facts: Sequence[Fact]) -> Term:
     """Return the objective at a tuple of variables, which must meet every constraint."""
-    _arguments(sup, "sup")
     context.require_variables(witness)
-    objective, constraints = sup_at(sup, witness)
+    objective, constraints = terms.sup_at(sup, witness)
     _use_all(context, facts, constraints, "a constraint")
     return objective
 
 
 def _at_any(context: Context, sup: Atom, branch: Branch) -> tuple[Term, Term]:
-    """Return the objective at the arbitrary feasible variable of a block, and the `p` of the
-    `p >= 0` that the block ends with.
-    """
+    """Return the objective at a block's feasible variable, and the `p` of its last `p >= 0`."""
     block, fact = branch
     if block.parent is not context or len(block.new) != 1 or block.lemma is not None:
         raise RuleError("the block does not add one arbitrary variable")
-    objective, constraints = sup_at(sup, block.new)
+    objective, constraints = terms.sup_at(sup, block.new)
     if block.hypotheses != constraints:
         raise RuleError("the block assumes something other than the constraints")
     if _leave(block, fact).sign != ">=":
@@ -406,10 +380,7 @@ def instantiate(
     variables: Mapping[str, Names],
     facts: Sequence[Fact],
 ) -> list[Fact]:
-    """Conclude a theorem at some values of its parameters and variables, from its hypotheses there.
-
-    Those that are given no value stand for the ones of the same name.
-    """
+    """Conclude a theorem with some parameters and variables replaced, from its hypotheses there."""
     if not isinstance(theorem, Theorem) or BOUND in variables:
         raise RuleError("only the variables of a theorem can be given values")
     for names in (*variables.values(), *(term.variables for term in parameters.values())):

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from exactfair.errors import LimitError
-from exactfair.limits import MAX_NUMBER_BITS, MAX_TERMS
+from exactfair.limits import MAX_NESTING, MAX_NUMBER_BITS, MAX_TERMS
 
 Rational = int | Fraction
 Names = tuple[str, ...]
@@ -116,6 +116,11 @@ class Term:
         """The atoms of the polynomial, without those inside their arguments."""
         return tuple(sorted({atom for monomial, _ in self.summands for atom in monomial}))
 
+    @cached_property
+    def depth(self) -> int:
+        """How many functions are applied one inside another."""
+        return max((1 + inner.depth for atom in self.atoms for inner in atom.arguments), default=0)
+
     def nested_atoms(self) -> Iterator[Atom]:
         """Yield every atom at any depth, after those in its arguments."""
         for atom in self.atoms:
@@ -162,6 +167,8 @@ ABSURD = Claim(ZERO, ">")
 
 
 def term_of(atom: Atom) -> Term:
+    if any(argument.depth >= MAX_NESTING for argument in atom.arguments):
+        raise LimitError(f"functions are nested deeper than the limit of {MAX_NESTING}")
     return Term([((atom,), 1)])
 
 
@@ -255,6 +262,8 @@ def supremum(objective: Term, constraints: Iterable[Claim]) -> Term:
 
 def sup_at(sup: Atom, variable: Names) -> tuple[Term, tuple[Claim, ...]]:
     """Return the objective and the constraints of a sup, with a tuple in place of its variable."""
+    if sup.kind != "sup":
+        raise ValueError(f"an atom of kind {sup.kind} has no objective")
     objective, *terms = (argument.substitute({}, {BOUND: variable}) for argument in sup.arguments)
     return objective, tuple(map(Claim._make, zip(terms, sup.names, strict=True)))
 

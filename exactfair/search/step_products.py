@@ -13,7 +13,7 @@ from typing import NamedTuple
 from exactfair.errors import UndecidedError
 from exactfair.kernel.inference import Inference
 from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, Rational, Term, constant
-from exactfair.limits import MAX_STEP_VARIABLES
+from exactfair.limits import MAX_STEP_DEGREE, MAX_STEP_MONOMIALS, MAX_STEP_VARIABLES
 from exactfair.progress import Deadline
 from exactfair.search.lp import find_combination
 from exactfair.search.step_linear import refute_linear
@@ -28,6 +28,7 @@ _Row = dict[_Key, Rational]
 _STRICT: _Key = (0,)
 """A column that adds up the weights of the strict inequalities."""
 _MOST_PRODUCTS = 4_000
+_MOST_PRODUCT_TERMS = 50_000
 _MOST_ROWS = 12_000
 _MOST_GROUPS_SQUARED = 4
 _MOST_GROUPS_AT_ONCE = 7
@@ -76,6 +77,11 @@ class Products:
             elif claim.sign == ">" or (claim.sign == ">=" and row):
                 self.inequalities.append(_Inequality(row, claim.sign == ">", (inference,)))
         self.degree = max(map(len, monomials), default=0)
+        if self.degree > MAX_STEP_DEGREE or len(monomials) > MAX_STEP_MONOMIALS:
+            raise UndecidedError(
+                f"one step is limited to {MAX_STEP_MONOMIALS:,} products of {MAX_STEP_DEGREE} "
+                "factors; split it into smaller steps"
+            )
         self.cofactors = list(dict.fromkeys(part for key in monomials for part in _divisors(key)))
         self.shapes = {_shape(key) for key in (*monomials, *self.cofactors) if len(key) > 1}
         self.rows_tried = 0
@@ -108,7 +114,7 @@ class Products:
     ) -> Inference | None:
         equations = list(self._equations(reach))
         if goal.sign != "=":
-            inequalities += self._inequalities(reach)
+            inequalities += self._inequalities(reach, deadline)
         sizes = (len(inequalities), len(equations))
         if sizes in self._sizes_tried or (reach > Reach.SHANNON and sum(sizes) > _MOST_ROWS):
             return None
@@ -143,7 +149,7 @@ class Products:
                 if wanted(_shape(key)):
                     yield _times(row, {key: 1}), key, inference
 
-    def _inequalities(self, reach: Reach) -> list[_Inequality]:
+    def _inequalities(self, reach: Reach, deadline: Deadline) -> list[_Inequality]:
         """Return the known inequalities, Shannon's, and their products."""
         products = list(self.inequalities)
         layer = list(enumerate(self.inequalities))
@@ -155,6 +161,10 @@ class Products:
                 if self._wanted(shorter.row, last.row, reach)
             ]
             products += [product for _, product in layer]
+            if deadline.passed:
+                raise UndecidedError("the time limit was reached")
+            if sum(len(product.row) for _, product in layer) > _MOST_PRODUCT_TERMS:
+                break
         if reach is Reach.FACTS or not self.groups:
             return products
         if len(self.groups) > MAX_STEP_VARIABLES:
@@ -245,8 +255,6 @@ def _divisors(key: _Key) -> Iterator[_Key]:
     for _ in range(1, len(key)):
         layer = {part[:at] + part[at + 1 :]: None for part in layer for at in range(len(part))}
         yield from layer
-        if len(layer) > _MOST_PRODUCTS:
-            return
 
 
 def _times(left: _Row, right: _Row) -> _Row:

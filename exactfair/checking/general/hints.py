@@ -16,6 +16,7 @@ from exactfair.kernel.rules import Fact
 from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, information
 from exactfair.language import syntax
 from exactfair.language.printer import to_text
+from exactfair.limits import HINT_SECONDS
 from exactfair.numbers import Value
 from exactfair.progress import Deadline
 from exactfair.search.prover.settling import Witness
@@ -23,7 +24,6 @@ from exactfair.search.step_counterexamples import find_counterexample
 from exactfair.search.step_linear import settle_linear
 from exactfair.search.steps import Effort, StepSearch
 
-_SECONDS_PER_SEARCH = 2
 _MOST_VARIABLES = 5
 """In a goal for which an independence is looked for that would settle it."""
 _FEWEST_NON_SHANNON_VARIABLES = 4
@@ -61,7 +61,7 @@ class Explainer:
         return Refusal(reason, hint, counterexample)
 
     def _soon(self) -> Deadline:
-        return Deadline(min(self._deadline.remaining, _SECONDS_PER_SEARCH))
+        return Deadline(min(self._deadline.remaining, HINT_SECONDS))
 
     def _hint(self, stuck: Stuck, source: Callable[[Asker, Stuck], str]) -> str:
         try:

@@ -203,7 +203,7 @@ def _derivation(subject: Subject, work: Work) -> Derivation:
 
 def _left_by(frame: Frame, work: Work, name: str) -> tuple[Fact, ...] | None:
     """Return the facts of a line, or gaps in their place, or `None` if it could not be read."""
-    if work.facts is not None:
+    if work.facts is not None and not any(fact.gaps for fact in work.domains):
         return tuple(work.facts)
     if work.claims is None:
         return None
