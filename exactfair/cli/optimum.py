@@ -65,7 +65,7 @@ are still valid, and the exit status is 3."""
 @click.option("--certificate", metavar="OUT.json", help="Write evidence that can be rechecked.")
 @click.option("--curve", "csv", metavar="OUT.csv", help="Write a band for g(r) at all rates.")
 @click.option("--plot", metavar="OUT.png", help="Draw that band, as PNG, SVG or PDF.")
-@click.option("--band", default="1e-3", metavar="GAP", help="Width of that band (default 1e-3).")
+@click.option("--band", metavar="GAP", help="Width of that band (default I(seen;T)/200).")
 @output_options
 @table_options
 def command(
@@ -80,7 +80,7 @@ def command(
     certificate: str | None,
     csv: str | None,
     plot: str | None,
-    band: str,
+    band: str | None,
     as_json: bool,
     digits: int,
     options: TableOptions,
@@ -103,7 +103,7 @@ def command(
     check_outputs(files.values(), [file])
     if plot is not None:
         plot_format(plot)
-    width = read_tolerance(band, "--band")
+    width = None if band is None else read_tolerance(band, "--band")
     loaded = open_distribution(file, options, ["S", "X", "T"])
 
     point, swept, deadline = None, None, Deadline(time_limit)

@@ -84,11 +84,13 @@ def curve(
     *,
     sees: str = "SXT",
     fair: str = "parity",
-    tol: Number = Fraction(1, 1000),
+    tol: Number | None = None,
     time_limit: float | None = 60,
     progress: Progress = silent,
 ) -> Curve:
     """Enclose g(r) at all rates within `tol`, and the optimum without fairness likewise.
+
+    By default `tol` is 0.5% of all that the mechanism can know of T.
 
     >>> from exactfair.distributions import berkeley
     >>> point = curve(berkeley(), sees="X").at(Fraction(1, 2))
@@ -96,10 +98,12 @@ def curve(
     True
     """
     model = model_of(table, sees, fair)
+    if tol is None:
+        tol = Fraction(table.mutual_information(model.inputs, "T").enclosure(2)[1]) / 200
     tolerance = read_tolerance(tol, "--band")
     with interruptible(time_limit) as deadline:
         sweeps = [
-            _Sweep(new_solver(problem), name, tolerance, deadline, progress)
+            _Sweep(new_solver(problem, tidy=False), name, tolerance, deadline, progress)
             for problem, name in ((model, "fair"), (Model(table, sees, "none"), "unconstrained"))
         ]
         for rate in (None, Fraction(0)):
@@ -141,7 +145,7 @@ class _Sweep:
         where = f"{self._name} curve at r = {'inf' if rate is None else f'{float(rate):g}'}"
         self.solver.close(
             None if rate is None else Value(rate),
-            self._tolerance / 4,
+            self._tolerance / 5,
             self._deadline.part(1 / 5),
             lambda message: self._progress(f"{where}: {message}"),
         )
@@ -160,8 +164,9 @@ class _Sweep:
                 excess = width - max(self._tolerance, left_over * Fraction(3, 2))
                 if excess > self.excess:
                     margin = (right - left) / 5
-                    aim = min(max(corner, left + margin), right - margin)
-                    self.excess, self.next_rate = excess, _rounded_up(aim, margin / 5)
+                    # Next to 0 the curve can rise like a square root, and needs longer strides.
+                    aim = min(max(corner, left + margin if left else margin / 20), right - margin)
+                    self.excess, self.next_rate = excess, _rounded_up(aim, min(aim, margin) / 5)
 
     def _width_at(self, rate: Fraction) -> Fraction:
         return self.band.upper(rate) - self.band.lower(rate)

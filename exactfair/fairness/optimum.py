@@ -118,11 +118,11 @@ def model_of(table: Distribution, sees: str, fair: str) -> Model:
     return Model(table, sees, fair)
 
 
-def new_solver(model: Model) -> Solver:
+def new_solver(model: Model, *, tidy: bool = True) -> Solver:
     # Imported late, as checking a certificate must not load a solver.
     from exactfair.search.optimum.solver import Solver
 
-    return Solver(model)
+    return Solver(model, tidy=tidy)
 
 
 def read_rate(rate: Number | None, table: Distribution) -> Value | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -100,14 +101,15 @@ def _draw_band(axes: Axes, points: Sequence[CurvePoint]) -> None:
     _, upper = _series(points, lambda point: point.upper)
     axes.fill_between(rates, lower, upper, color=_BLUE, alpha=0.3, linewidth=0)
     axes.plot(rates, upper, color=_BLUE, linewidth=0.6)
-    axes.plot(rates, lower, color=_BLUE, linewidth=2, label="true optimum g(r), certified band")
+    label = "true optimum g(r), certified band"
+    axes.plot(rates, lower, color=_BLUE, linewidth=2, label=label, zorder=3)
 
 
-def _draw_constructions(axes: Axes, points: Sequence[CurvePoint]) -> None:
+def _draw_constructions(axes: Axes, points: Sequence[CurvePoint], style: str) -> None:
     rates, reached = _series(points, lambda point: point.constructed)
     if rates:
         label = "best of the paper's constructions"
-        axes.plot(rates, reached, "o-", color=_GREEN, markersize=3.5, linewidth=1, label=label)
+        axes.plot(rates, reached, style, color=_GREEN, markersize=3.5, linewidth=1.3, label=label)
 
 
 def _draw_optimum(axes: Axes, curve: Curve, mark: Optimum | None) -> None:
@@ -118,16 +120,16 @@ def _draw_optimum(axes: Axes, curve: Curve, mark: Optimum | None) -> None:
     rates, free_lower = _series(points, lambda point: point.unconstrained[0])
     _, free_upper = _series(points, lambda point: point.unconstrained[1])
     _, upper = _series(points, lambda point: point.upper)
+    _draw_band(axes, points)
+    _draw_constructions(axes, points, "o-")
     axes.fill_between(rates, free_lower, free_upper, color=_GREY, alpha=0.2, linewidth=0)
     axes.plot(rates, free_lower, "--", color=_GREY, linewidth=1.3, label="without fairness")
     top = list(map(max, free_lower, upper))
     label = "price of fairness"
     axes.fill_between(rates, upper, top, color=_ORANGE, alpha=0.25, linewidth=0, label=label)
-    _draw_band(axes, points)
-    _draw_constructions(axes, points)
     if mark is not None and marked is not None and marked <= end:
         height = float(mark.lower)
-        axes.plot(marked, height, "o", color=_BLUE, markeredgecolor="white", clip_on=False)
+        axes.plot(marked, height, "o", color=_BLUE, markeredgecolor="white", zorder=4)
         relation = "≈" if mark.gap * 20_000 < 1 else "≥"
         on_left = marked > 0.7 * end
         axes.annotate(
@@ -143,14 +145,23 @@ def _draw_optimum(axes: Axes, curve: Curve, mark: Optimum | None) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
 
 
+def _paper_bound(name: str, point: CurvePoint) -> object:
+    return None if point.paper is None else point.paper[name]
+
+
 def _draw_paper(axes: Axes, points: Sequence[CurvePoint]) -> None:
     axes.set_title("Against the bounds of Theorem 1")
     axes.axhline(0, color="black", linewidth=0.6)
     _draw_band(axes, points)
-    _draw_constructions(axes, points)
+    _draw_constructions(axes, points, "-")
     lines = []
     for name, label, colour, dashes in _PAPER_LINES:
-        rates, values = _series(points, lambda p, name=name: p.paper and p.paper[name])  # type: ignore[misc]
+        rates, values = _series(points, partial(_paper_bound, name))
         lines += axes.plot(rates, values, color=colour, linestyle=dashes, label=label)
     axes.set_xlim(0, float(points[-1].rate))
+    bottom, top = axes.get_ylim()
+    axes.axhspan(bottom, 0, color="#f3f3f3", zorder=0)
+    axes.set_ylim(bottom, top)
+    note = "below 0, a lower bound says nothing"
+    axes.text(0.02, 0.015, note, transform=axes.transAxes, color=_GREY, fontsize=8.5)
     axes.legend(handles=lines, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=3)

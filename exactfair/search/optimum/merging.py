@@ -11,7 +11,13 @@ _MOST_TRIES = 12
 
 
 def simplified(
-    problem: Problem, start: master.Solution, goal: float, allowance: float, deadline: Deadline
+    problem: Problem,
+    start: master.Solution,
+    goal: float,
+    allowance: float,
+    deadline: Deadline,
+    *,
+    thorough: bool,
 ) -> Floats:
     """Return a mechanism with few outputs that is worth `goal`, or else the best one met.
 
@@ -38,7 +44,7 @@ def simplified(
         if problem.worth(tried[-1]) >= goal:
             break
     best = max(tried, key=problem.worth)
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MOST_TRIES if thorough else 0):
         if best.shape[1] <= 2 or deadline.passed:
             break
         for price in (start.price, 0.0):

@@ -35,13 +35,15 @@ _QUICK_VERTEX_WORK = 50_000
 class Solver:
     """All that is established of g for one model: mechanisms below it, and lines above it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, *, tidy: bool = True) -> None:
+        """With `tidy`, time is spent on making mechanisms small."""
         self.model = model
         self.reached: list[Reached] = []
         self.lines: list[Line] = []
         self.late = False
         """Whether a search has stopped for lack of time."""
-        self._solved_exactly: set[bool] = set()
+        self._tried_exactly: set[bool] = set()
+        self._tidy = tidy
         for channel in plain_channels(model):
             with suppress(Rejected):
                 self.reached.append(measure(model, channel, None))
@@ -68,11 +70,16 @@ class Solver:
         with threadpool_limits(1), np.errstate(all="ignore"):
             zero = rate is not None and rate == 0
             for at_zero in (zero, not zero):
-                if self.gap(rate) > 0 and not deadline.passed:
+                if (
+                    at_zero not in self._tried_exactly
+                    and self.gap(rate) > 0
+                    and not deadline.passed
+                ):
                     # The other end of the range settles this rate only now and then.
                     self._solve_exactly(at_zero, at_zero != zero, deadline, progress)
-            if self.gap(rate) > tolerance:
-                self._share_time(rate, tolerance)
+            if self.gap(rate) <= tolerance:
+                return
+            self._share_time(rate, tolerance)
             if self.gap(rate) > tolerance and not deadline.passed:
                 self._search(rate, float(tolerance) * _NATS, deadline, progress)
 
@@ -82,12 +89,11 @@ class Solver:
         try:
             polytope = Polytope(self.model, at_zero)
         except LimitError:
+            self._tried_exactly.add(at_zero)
             return
-        if at_zero in self._solved_exactly or (
-            only_if_quick and polytope.work > _QUICK_VERTEX_WORK
-        ):
+        if only_if_quick and polytope.work > _QUICK_VERTEX_WORK:
             return
-        self._solved_exactly.add(at_zero)
+        self._tried_exactly.add(at_zero)
         progress(f"solving exactly at {'rate 0' if at_zero else 'an unbounded rate'}")
         share = Deadline(deadline.remaining / 3)
         if solved := linear.solve(polytope, lambda: share.passed or deadline.passed):
@@ -158,7 +164,9 @@ class Solver:
         # Some rate is held back, so that rounding stays within it.
         margin = min(problem.rate / 10, allowance / max(start.price, 1e-3))
         tight = replace(problem, rate=problem.rate - margin)
-        joint = simplified(tight, start, search.lower - 2 * allowance, allowance, deadline)
+        joint = simplified(
+            tight, start, search.lower - 2 * allowance, allowance, deadline, thorough=self._tidy
+        )
         goal = min(problem.worth(joint), search.lower) - allowance
         rows = rounded(problem, joint, goal, allowance, deadline)
         return as_channel(self.model, problem.classes, rows)
