@@ -59,14 +59,16 @@ def _table(worked: Example, numerals: Numerals, about: Sequence[Text]) -> Iterat
         sentences.append(prose("From here on, @.", settings(worked.family.point, numerals)))
     else:
         yield Heading("The table")
+    if sentences:
+        yield Paragraph(joined(sentences, " "))
+    yield from joint_law(worked.table, numerals)
     written = worked.written_rate
     rate = statement(written) if written and variables_of(written) else None
     named = Math(f"r = {rate.tex}" if isinstance(rate, Math) else "r")
-    sentences.append(prose("The rate is $@ @$.", named, numerals.equals(worked.rate)))
-    yield Paragraph(joined(sentences, " "))
-    yield from joint_law(worked.table, numerals)
+    chosen = " The table and the rate were chosen for these properties, each decided exactly."
+    text = prose("The rate is $@ @$.", named, numerals.equals(worked.rate))
+    yield Paragraph((text, chosen * bool(worked.properties)))
     if worked.properties:
-        yield Paragraph("The table was chosen to have these properties, each decided exactly.")
         yield properties_table(worked.properties, numerals)
 
 

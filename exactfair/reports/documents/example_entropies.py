@@ -17,10 +17,12 @@ from exactfair.reports.documents.model import Block, Heading, Paragraph, Table
 from exactfair.reports.documents.notation import bound_name, statement
 from exactfair.reports.documents.numerals import Numerals, closed_form
 from exactfair.reports.documents.text import Math, Styled, Text, joined, prose
+from exactfair.reports.documents.widths import fits
 
 if TYPE_CHECKING:
     from exactfair.fairness.example_family import FamilyForms
 
+_GUTTER = "\xa0"
 _ONE_LINE = 30
 _A_FEW_LINES = 130
 _MOST_COUNTS = 30
@@ -34,7 +36,17 @@ def entropy_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
         form = closed_form(value, _ONE_LINE) or _by_definition(text, worked.table)
         rows.append([Math(text), form, numerals.number(value)])
     yield Heading("Entropies")
-    yield Table(["", "closed form", "bits"], rows, "lwr", groups=[ENTROPIES.index("H(X|S)")])
+    yield _in_two_halves(["", "closed form", "bits"], rows, "lwr")
+
+
+def _in_two_halves(header: list[Text], rows: list[list[Text]], align: str) -> Table:
+    """Return the joint entropies beside the other measures, or above them if that is too wide."""
+    half = ENTROPIES.index("H(X|S)")
+    pairs = zip(rows[:half], rows[half:], strict=True)
+    beside = Table(
+        [*header, _GUTTER, *header], [[*a, (), *b] for a, b in pairs], f"{align}l{align}"
+    )
+    return beside if fits(beside) else Table(header, rows, align, groups=[half])
 
 
 def _by_definition(text: str, table: Distribution | None) -> Text:
@@ -83,7 +95,7 @@ def family_blocks(forms: FamilyForms, about: Sequence[Text]) -> Iterator[Block]:
         [Math(text), closed_form(value, _A_FEW_LINES) or _by_definition(text, None)]
         for text, value in forms.entropies.items()
     ]
-    yield Table(["", "closed form"], rows, "lw", groups=[ENTROPIES.index("H(X|S)")])
+    yield _in_two_halves(["", "closed form"], rows, "lw")
     rate = closed_form(forms.rate, _A_FEW_LINES)
     yield Paragraph(
         prose(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from exactfair.constructions.export import Intervals
 from exactfair.fairness.example import Example
@@ -15,7 +15,8 @@ from exactfair.reports.documents.notation import count, label, name, names
 from exactfair.reports.documents.numerals import Numerals
 from exactfair.reports.documents.text import Math, Text, prose
 
-_FEW_ROWS = 6
+_FEW_ROWS, _MOST_BARS = 6, 18
+_MOST_PIECES = 150
 
 
 def mechanism_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
@@ -51,6 +52,12 @@ def _representation(
     made, target, source = name(variable), names(lemma.target), names(given)
     kind = f"{'strong ' * strong}functional representation"
     yield Heading(prose("The @ stage: a @ of @", stage, kind, target) if stage else f"The {kind}")
+    if len(picture.edges) == 2:
+        fixed = prose(
+            "Here @ is a function of @ already, so @ is a constant.", target, source, made
+        )
+        yield Paragraph(fixed)
+        return
     pieces = count(len(picture.edges) - 1, "piece")
     if stage == "second":
         how = prose(
@@ -78,19 +85,22 @@ def _representation(
         made,
     )
     yield Paragraph((how, same, why, aligned if strong else ()))
-    drawing = intervals_figure(picture, variable)
-    if drawing:
-        caption = prose(
-            "The law of @ given @, and the pieces of @.", target, names(picture.source), made
-        )
-        yield Figure(f"{stage} stage".strip(), drawing, caption)
-    table = _pieces_table(picture, variable, numerals)
-    if table and (stage != "second" or not drawing or len(picture.rows) <= _FEW_ROWS):
-        yield table
-    elif not drawing:
-        yield Paragraph(
-            f"There are {count(len(picture.rows), 'row')}, too many to draw with {pieces}."
-        )
+    if len(picture.edges) > _MOST_PIECES + 1:
+        yield Paragraph("The pieces are too many to draw.")
+        return
+    caption = prose(
+        "The law of @ given @, and the pieces of @.", target, names(picture.source), made
+    )
+    drawn = picture
+    if len(picture.rows) > _MOST_BARS:
+        drawn = replace(picture, rows=dict(islice(picture.rows.items(), _FEW_ROWS)))
+        caption = (caption, f" These are the first {_FEW_ROWS} of {len(picture.rows):,} rows.")
+    yield Figure(
+        f"{stage} stage" if stage else "intervals", intervals_figure(drawn, variable), caption
+    )
+    is_listed = stage != "second" or len(picture.rows) <= _FEW_ROWS
+    if is_listed and len(picture.edges) <= MOST_ROWS + 1:
+        yield _pieces_table(picture, variable, numerals)
 
 
 def _picture(worked: Example, variable: str) -> Intervals:
@@ -108,15 +118,14 @@ def _picture(worked: Example, variable: str) -> Intervals:
     return replace(picture, rows={row: picture.rows[row] for row in order})
 
 
-def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Table | None:
-    """Return the length of each piece and the symbol above it in each row, if that fits."""
+def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Table:
+    """Return the length of each piece and, if they fit, the symbol above it in each row."""
     spans = list(pairwise(picture.edges))
-    if len(spans) > MOST_ROWS or len(picture.rows) > MOST_ROWS:
-        return None
+    shown = list(islice(picture.rows, _MOST_BARS + 1))
 
     def symbols(start: Fraction) -> Iterator[str]:
-        for parts in picture.rows.values():
-            yield next(label(symbol) for symbol, _, end in parts if start < end)
+        for row in shown:
+            yield next(label(symbol) for symbol, _, end in picture.rows[row] if start < end)
 
     rows: list[list[Text]] = [
         [
@@ -127,7 +136,7 @@ def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Tabl
         ]
         for piece, (start, end) in enumerate(spans, start=1)
     ]
-    titles = [label(row[0] if len(row) == 1 else row) for row in picture.rows]
+    titles = [label(row[0] if len(row) == 1 else row) for row in shown]
     source = names(picture.source)
     if len(picture.source) > 1:
         source = Math(f"({','.join(picture.source)})")
@@ -137,7 +146,10 @@ def _pieces_table(picture: Intervals, variable: str, numerals: Numerals) -> Tabl
     )
     header = [name(variable), "piece", "probability"]
     align = "rlr" + "l" * len(titles)
-    return with_headings(header, source, titles, rows, align, caption) or Table(
+    whole = len(shown) == len(picture.rows) and with_headings(
+        header, source, titles, rows, align, caption
+    )
+    return whole or Table(
         header, [row[:3] for row in rows], "rlr", prose("The law of @.", name(variable))
     )
 

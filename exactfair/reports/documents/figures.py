@@ -34,8 +34,6 @@ _TINTS = (
 _BLUE, _RED = "1F5C99", "B3402A"
 _LIGHT, _DARK = "E2E2E2", "A6A6A6"
 
-_MOST_BARS = 18
-_MOST_PIECES = 80
 _BAR, _PITCH = 0.46, 0.6
 
 
@@ -52,12 +50,15 @@ def _cut(text: str, room: float) -> str:
     return text + "…"
 
 
-def intervals_figure(picture: Intervals, variable: str) -> Drawing | None:
-    """Return a bar for each row of a representation and one for its pieces, if they are few."""
-    if len(picture.rows) > _MOST_BARS or len(picture.edges) > _MOST_PIECES + 1:
-        return None
+def intervals_figure(picture: Intervals, variable: str) -> Drawing:
+    """Return a bar for each row of a representation, and one for its pieces."""
     symbols = dict.fromkeys(symbol for parts in picture.rows.values() for symbol, _, _ in parts)
-    tints = {symbol: _TINTS[n % len(_TINTS)] for n, symbol in enumerate(sorted(symbols, key=label))}
+    tints = {
+        symbol: _TINTS[n % len(_TINTS)]
+        for n, symbol in enumerate(
+            sorted(symbols, key=lambda s: (len(label(s)) * label(s).isdecimal(), label(s)))
+        )
+    }
     room = 4.2 / max(1, len(picture.source))
     titles = [", ".join(_cut(label(part), room) for part in row) for row in picture.rows]
     left = max(map(_cm, [*titles, names(picture.source), name(variable)])) + 0.3

@@ -19,12 +19,19 @@ _PUNCTUATION = {
 
 
 def breakable(tex: str) -> str:
-    r"""Return a formula with brackets that a line can break inside, and bars that it cannot.
+    r"""Return a formula in which a line can break inside long brackets, but not at a bar.
 
-    >>> print(breakable(r"\left(1 - p\right) H(X \mid S)"))
-    \bigl(1 - p\bigr) H(X|S)
+    >>> print(breakable(r"\left(2 + \left(1 - p\right) H(X \mid S)\right)"))
+    \bigl(2 + {(1 - p)} H(X|S)\bigr)
     """
+    tex = re.sub(r"\\left\(((?:(?!\\frac)[^()])*)\\right\)", r"(\1)", tex)
+    tex = re.sub(r"(?<!\\bigl)(?<!\\left)(?<!\{)\([^\s()]{1,8} [-+] [^\s()]{1,8}\)", _unbroken, tex)
     return tex.replace(r"\left(", r"\bigl(").replace(r"\right)", r"\bigr)").replace(r" \mid ", "|")
+
+
+def _unbroken(bracket: re.Match[str]) -> str:
+    is_simple = not re.search(r"[{}]|\\(?:big|left|right)", bracket[0])
+    return f"{{{bracket[0]}}}" if is_simple else bracket[0]
 
 
 def pieces(tex: str) -> list[str]:

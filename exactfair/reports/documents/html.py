@@ -44,9 +44,12 @@ _STYLE = """\
   table-layout: auto; border-block: 1.5px solid; }
 .exactfair thead { border-bottom: 0.75px solid; }
 .exactfair th, .exactfair td { padding: 0.2em 0.55em; text-align: left; vertical-align: baseline;
-  font-weight: normal; }
+  font-weight: normal; overflow-wrap: anywhere; }
+.exactfair :is(th, td):not(.line) { min-width: 4em; }
 .exactfair tr.group td { padding-top: 0.65em; }
 .exactfair .r { text-align: right; }
+.exactfair .hanging { padding-left: 3em; text-indent: -2.45em; }
+.exactfair .hanging * { text-indent: 0; }
 .exactfair .line { white-space: nowrap; }
 .exactfair .display { text-align: center; line-height: 2; }
 .exactfair .muted { opacity: 0.65; }
@@ -109,12 +112,14 @@ def _caption(caption: Text) -> str:
 
 def _table(table: Table) -> str:
     wide = not fits(table)
-    classes = [
-        " ".join(
-            ["r"] * (kind == "r") + ["line"] * (kind != "w" and (not wide or size < _NARROW_COLUMN))
-        )
-        for kind, size in zip(table.align, natural_widths(table), strict=True)
-    ]
+    classes = []
+    for kind, size in zip(table.align, natural_widths(table), strict=True):
+        wanted = {
+            "r": kind == "r",
+            "line": kind != "w" and (not wide or size < _NARROW_COLUMN),
+            "hanging": kind == "w" and table.hanging,
+        }
+        classes.append(" ".join(name for name, is_wanted in wanted.items() if is_wanted))
 
     def row(tag: str, cells: Sequence[Text], apart: bool = False) -> str:
         written = (

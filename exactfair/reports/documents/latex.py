@@ -18,7 +18,7 @@ from exactfair.reports.documents.model import (
 )
 from exactfair.reports.documents.text import Text
 from exactfair.reports.documents.tikz import tikz
-from exactfair.reports.documents.widths import GAP, PAGE, column_widths, fits, width
+from exactfair.reports.documents.widths import GAP, HANG, PAGE, column_widths, fits, width
 
 _PACKAGES = r"\usepackage{amsmath,array,booktabs,tikz}"
 _PREAMBLE = rf"""\documentclass[11pt]{{article}}
@@ -106,7 +106,7 @@ def _table(table: Table, fragment: bool) -> str:
     style = _TABLE_STYLE + rf"\renewcommand{{\arraystretch}}{{{1.45 if has_fractions else 1.2}}}"
     parts = list(_parts(table, widths))
     natural = len(parts) == 1 and fits(table)
-    columns = table.align.replace("w", "l") if natural else _fixed_columns(table.align, widths)
+    columns = table.align.replace("w", "l") if natural else _fixed_columns(table, widths)
     on_page = sum(widths) + GAP * (len(widths) - 1) <= PAGE + 0.01
     if len(parts) > 1 and on_page and not fragment:
         caption = rf"\multicolumn{{{len(widths)}}}{{@{{}}p{{{_em(sum(widths))}}}@{{}}}}"
@@ -148,10 +148,12 @@ def _parts(table: Table, widths: Sequence[float]) -> Iterator[range]:
     yield range(start, len(table.rows))
 
 
-def _fixed_columns(align: str, widths: Sequence[float]) -> str:
+def _fixed_columns(table: Table, widths: Sequence[float]) -> str:
+    hang = rf"\hangindent={HANG}em" * table.hanging
+    settings = {"l": r"\raggedright", "r": r"\raggedleft", "w": rf"\raggedright{hang}"}
     return "".join(
-        rf">{{\ragged{'left' if kind == 'r' else 'right'}\arraybackslash}}p{{{_em(size)}}}"
-        for kind, size in zip(align, widths, strict=True)
+        rf">{{{settings[kind]}\arraybackslash}}p{{{_em(size)}}}"
+        for kind, size in zip(table.align, widths, strict=True)
     )
 
 

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations
 from typing import TYPE_CHECKING, TypeVar
 
 from exactfair.distributions import Channel, Distribution
@@ -85,20 +85,21 @@ def _as_uniform_product(table: Distribution) -> Text:
 
 
 def _structure(table: Distribution) -> Text:
-    """Return which variables are independent, and which are functions of another."""
+    """Return which variables are independent, and which are functions of others."""
     varying = [v for v in table.variables if len(table.alphabet(v)) > 1]
     if not 2 <= len(varying) <= _MOST_COMPARED:
         return ()
     if all(table.independent(v, varying[:n]) for n, v in enumerate(varying) if n):
         return " The variables are independent."
-    facts = [
-        prose(" @ is a function of @.", name(output), name(source))
-        for output, source in permutations(varying, 2)
-        if table.determines(source, output)
-    ]
+    facts = []
     for variable in varying:
-        if table.independent(variable, [other for other in varying if other != variable]):
-            facts.append(prose(" @ is independent of the others.", name(variable)))
+        others = [other for other in varying if other != variable]
+        sources = [*([other] for other in others), others]
+        if source := next((s for s in sources if table.determines(s, variable)), None):
+            facts.append(prose(" @ is a function of @.", name(variable), names(source)))
+    for pair in combinations(varying, 2):
+        if table.independent(*pair):
+            facts.append(prose(" @ and @ are independent.", *map(name, pair)))
     return tuple(facts)
 
 

@@ -39,6 +39,8 @@ class Table:
     caption: Text = ()
     groups: Collection[int] = ()
     """The numbers of the rows that are set a little apart from the row before."""
+    hanging: bool = False
+    """Whether the later lines of a wrapped cell are indented."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def label(value: Label) -> str:
     """Return a label as text. A very long one is cut short, and a checksum keeps it distinct.
 
     >>> label(("a", 1)), label(""), label("x" * 500)[-14:]
-    ('(a, 1)', '(empty)', 'xxxxx… (#4ab5)')
+    ('(a, 1)', '(empty)', 'xxxxx… (#ce51)')
     """
     text = label_text(value)
     if len(text) > _LONGEST_LABEL:

@@ -128,7 +128,14 @@ def measured_table(
         lines = [_sides(c, numerals) for c in measurement.comparisons] if measurement else []
         body.append([row.label, text, *(lines[0] if lines else [(), (), ()])])
         body += [[(), (), *sides] for sides in lines[1:]]
-    return Table(["step", "statement", "left", "right", "slack"], body, "lwrrr", caption, groups)
+    return Table(
+        ["step", "statement", "left", "right", "slack"],
+        body,
+        "lwrrr",
+        caption,
+        groups,
+        hanging=True,
+    )
 
 
 def _sides(comparison: Comparison, numerals: Numerals) -> list[Text]:
@@ -143,4 +150,4 @@ def verdict_table(rows: Sequence[Row], verdict_of: Callable[[Subject], Verdict |
         for row, verdict in zip(rows, verdicts, strict=True)
     ]
     groups = {number for number, row in enumerate(rows) if row.starts_group}
-    return Table(["step", "statement", "verdict"], body, "lwl", groups=groups)
+    return Table(["step", "statement", "verdict"], body, "lwl", groups=groups, hanging=True)

@@ -35,8 +35,6 @@ def document(subject: object, *, about: str | None = None, decimals: int = 4) ->
 
     >>> coin = Distribution("X", {"heads": 1, "tails": 2})
     >>> print(document(coin).render("md", fragment=True))
-    The joint probabilities.
-    <BLANKLINE>
     | $X$ | probability |
     | --- | ---: |
     | heads | $\frac{1}{3}$ |

@@ -14,6 +14,8 @@ PAGE = 45.0
 """The width of the text, in the ems of a table."""
 GAP = 1.0
 """The space between two columns."""
+HANG = 2.4
+"""The indent of a hanging line."""
 
 _SCRIPT = 0.82
 _TYPEWRITER = 0.53
@@ -111,7 +113,10 @@ def column_widths(table: Table) -> list[float]:
     """Return widths that fit the page, unless what cannot be broken is already too wide."""
     columns = list(zip(table.header, *table.rows, strict=True))
     widths = natural_widths(table)
-    least = [max(map(narrowest, column)) for column in columns]
+    least = [
+        max(map(narrowest, column)) + HANG * (table.hanging and kind == "w")
+        for column, kind in zip(columns, table.align, strict=True)
+    ]
     room = PAGE - GAP * (len(columns) - 1)
     # The columns that are meant to wrap give way first, down to a width that can still be read.
     for kinds, readable in (("w", 16), ("wl", 8), ("wlr", 5), ("wlr", 0)):
