@@ -52,7 +52,10 @@ class Notation:
         return f"{base}^{exponent}"
 
     def guarded(self, dividend: str, divisor: str, fallback: str) -> str:
-        return f"(({dividend})/({divisor}) else ({fallback}))"
+        def operand(text: str) -> str:
+            return text if re.fullmatch(r"[\w']+(\([^()]*\))?", text) else self.bracket(text)
+
+        return f"({operand(dividend)}/{operand(divisor)} else {operand(fallback)})"
 
     def term(self, size: Fraction, factors: tuple[str, ...], divisors: tuple[str, ...]) -> str:
         # Logarithms of integers keep their coefficient in front; otherwise p/2 reads best.
@@ -135,14 +138,14 @@ def write(value: Value, notation: Notation) -> str:
 def _join(terms: list[Term], notation: Notation) -> str:
     # A sum reads better when it does not open with a minus sign.
     first = next((index for index, term in enumerate(terms) if term.coefficient > 0), 0)
-    text = ""
+    pieces: list[str] = []
     for term in terms[first : first + 1] + terms[:first] + terms[first + 1 :]:
-        if text:
-            text += " - " if term.coefficient < 0 else " + "
+        if pieces:
+            pieces.append(" - " if term.coefficient < 0 else " + ")
         elif term.coefficient < 0:
-            text = "-"
-        text += notation.term(abs(term.coefficient), term.factors, term.divisors)
-    return text or "0"
+            pieces.append("-")
+        pieces.append(notation.term(abs(term.coefficient), term.factors, term.divisors))
+    return "".join(pieces) or "0"
 
 
 def _terms(value: Value, notation: Notation) -> list[Term]:

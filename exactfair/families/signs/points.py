@@ -28,6 +28,7 @@ class Point:
     def __init__(self, lower: fmpq, upper: fmpq, function: Poly = ZERO) -> None:
         self.lower, self.upper, self.function = lower, upper, function
         self._signs: dict[Poly, int] = {function: 0}
+        self._is_examined = False
 
     @staticmethod
     def at(number: fmpq | int) -> Point:
@@ -129,7 +130,8 @@ class Point:
 
     def recognise(self) -> None:
         """Find out whether the zero of a transcendental function is a simple algebraic number."""
-        if self.rational is None and self.function.univariate() is None:
+        if not self._is_examined and self.rational is None and self.function.univariate() is None:
+            self._is_examined = True
             isolating = self.lower, self.upper
             (name,) = self.function.parameters
             self.narrow(200)
