@@ -6,14 +6,14 @@ Run as `python -m benchmarks.audit`. With `--tenfold` it also writes and audits 
 import argparse
 import gzip
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from benchmarks.timing import run_command
 
 BLOCK_ROWS = 100_000
 HEADER = ["sex", "race", "age", "job", "score", "hired"]
@@ -80,18 +80,12 @@ def as_parquet(records: Path) -> Path:
 
 def measure(name: str, rows: int, *arguments: object) -> None:
     """Print one row of the table, once the command has accounted for every record."""
-    command = [sys.executable, "-m", "exactfair", *map(str, arguments), "--json"]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        printed = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    seconds = time.perf_counter() - start
+    cost, printed = run_command(*arguments, "--json")
     result = json.loads(printed)
     found = result.get("rows") or sum(int(group["size"]) for group in result["groups"])
     if found != rows:
         sys.exit(f"{name}: {found} records were read, not {rows}")
-    cpu, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    print(f"| {name} | {rows:,} | {seconds:.1f} | {cpu:.1f} | {megabytes:.0f} |", flush=True)
+    print(f"| {name} | {rows:,} | {cost} |", flush=True)
 
 
 def made_up(folder: Path, rows: int, tenfold: bool) -> None:

@@ -149,6 +149,8 @@ def _step(step: StepResult, digits: int) -> Iterator[str]:
     yield _wrapped(label + step.statement, f"  {step.verdict:9} ", " " * 14)
     if step.measurement and step.subject.kind != "take":
         yield from _measured(step.measurement, digits, " " * 12)
+    if step.subject.kind == "theorem" and step.as_stated and step.reason:
+        yield _wrapped(step.reason, " " * 12, " " * 14)
     if step.subject.kind == "refuted" and step.as_stated and step.counterexample:
         yield counterexample_text(step.counterexample, " " * 12)
 
