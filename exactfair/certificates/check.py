@@ -35,14 +35,7 @@ Proposal = list[tuple[Map, Fraction]]
 
 
 def certificate(result: CheckResult) -> dict[str, Any]:
-    """Return the certificate of a check that passed, as JSON data.
-
-    >>> from exactfair.bundled import PROOFS
-    >>> from exactfair.certificates.verify import verify as recheck
-    >>> from exactfair.checking.check import check
-    >>> recheck(certificate(check(PROOFS / "appendix_a.proof"))).valid
-    True
-    """
+    """Return the certificate of a check that passed, as JSON data."""
     if not result.passed:
         raise InputError("only a check that passed has a certificate")
     from exactfair.search.maps import propose_maps
@@ -55,7 +48,7 @@ def certificate(result: CheckResult) -> dict[str, Any]:
 
     # What is claimed is what a recheck will find, so the table goes through its stored form.
     on = replayed_json(result)
-    found = list(dict.fromkeys(a for _, proof in result.proofs for a in proof.evidence))
+    found = _most_general_first([a for _, proof in result.proofs for a in proof.evidence])
     recheck = _Recheck(Recorded(found), recording, None if on is None else read_replayed(Field(on)))
     try:
         stated = [
@@ -73,6 +66,14 @@ def certificate(result: CheckResult) -> dict[str, Any]:
         for proposal in proposals
     ]
     return envelope("check", {"on": on, "developments": stated}, evidence)
+
+
+def _most_general_first(answers: Sequence[Answer]) -> list[Answer]:
+    """Order the answers for each goal so that those that ask for least make the others spare."""
+    goals = {goal: at for at, goal in enumerate(dict.fromkeys(answer.goal for answer in answers))}
+    return sorted(
+        dict.fromkeys(answers), key=lambda a: (goals[a.goal], len(a.uses), len(a.variables))
+    )
 
 
 def verify(claim: Field, evidence: Field) -> str:

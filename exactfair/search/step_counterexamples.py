@@ -3,11 +3,10 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partial
-from itertools import islice, product
+from functools import cache, lru_cache, partial
+from itertools import islice, product, takewhile
 from typing import Any
 
 from exactfair import numbers
@@ -16,13 +15,13 @@ from exactfair.errors import UndecidedError
 from exactfair.kernel.terms import Atom, Claim, Names, Term, constant, term_of
 from exactfair.numbers import Value
 from exactfair.progress import Deadline
-from exactfair.search.counterexamples import find_table
+from exactfair.search.counterexamples import find_table, small_tables
 
 _PLAIN_VALUES = (0, 1, Fraction(1, 2), -1, 2, 16)
 _SETTINGS_PER_TABLE = 60
 _TABLES = 400
-_CLOSE_CALLS = 150
-"""Exact evaluations to spend where floats cannot tell whether the goal is broken."""
+_SMALL_BITS = 6
+_TRUSTED_BITS = 16
 _NOISE = 1e-9
 _HOLDS = {"=": operator.eq, ">=": operator.ge, ">": operator.gt, "!=": operator.ne}
 
@@ -41,26 +40,57 @@ def find_counterexample(
     >>> find_counterexample(goal, [], ("X", "Y"), Deadline())[0].weights
     {(0, 0): 1, (1, 0): 1}
     """
-    claims = [goal, *cited]
+    if _has_sup([goal, *cited]):
+        return None
+    test = _Test(goal, cited, _TABLES)
+    variables = [name for name in order if name in test.variables]
+    tries = _TABLES if variables else 1
+    table = find_table(variables or ["X"], test.passes, tries=tries, deadline=deadline)
+    if table is None:
+        return None
+    return table if variables else None, test.parameters
+
+
+def is_hopeless(goal: Claim, cited: Sequence[Claim], tries: int, deadline: Deadline) -> bool:
+    """Return whether one of the first few small tables shows that a goal cannot follow."""
+    if _has_sup([goal, *cited]):
+        return False
+    test = _Test(goal, cited, tries)
+    tables = _first_tables(tuple(sorted(test.variables)) or ("X",), tries if test.variables else 1)
+    return any(map(test.passes, takewhile(lambda _: not deadline.passed, tables)))
+
+
+@lru_cache(maxsize=64)
+def _first_tables(variables: Names, count: int) -> list[Distribution]:
+    """Return tables that are kept from step to step, and their exact entropies with them."""
+    return list(islice(small_tables(variables), count))
+
+
+def is_delicate(claims: Iterable[Claim]) -> bool:
+    """Return whether some claims have coefficients so long that floats may be misled by them."""
+    sizes = (
+        max((abs(c.numerator * c.denominator).bit_length() for _, c in term.summands), default=0)
+        for claim in claims
+        for term in (claim.term, *(t for atom in claim.term.nested_atoms() for t in atom.arguments))
+    )
+    return sum(bits for bits in sizes if bits > _SMALL_BITS) > _TRUSTED_BITS
+
+
+def _has_sup(claims: Sequence[Claim]) -> bool:
+    """A table does not give the value of a sup."""
+    return any(atom.kind == "sup" for claim in claims for atom in claim.term.nested_atoms())
+
+
+def _settings(claims: Sequence[Claim]) -> list[Setting]:
     atoms = {atom for claim in claims for atom in claim.term.nested_atoms()}
-    if any(atom.kind == "sup" for atom in atoms):
-        return None  # A table does not give the value of a sup.
-    variables = [name for name in order if any(name in claim.term.variables for claim in claims)]
     names = sorted(atom.names[0] for atom in atoms if atom.kind == "param")
     choices = [list(_likely_values(name, claims)) for name in names]
     every = islice(product(*map(enumerate, choices)), _SETTINGS_PER_TABLE**2)
     likeliest = sorted(every, key=lambda chosen: sum(rank for rank, _ in chosen))
-    settings = [
+    return [
         {name: value for name, (_, value) in zip(names, chosen, strict=True)}
         for chosen in likeliest[:_SETTINGS_PER_TABLE]
     ]
-    test = _Test(goal, cited, settings)
-    table = find_table(
-        variables or ["X"], test.passes, tries=_TABLES if variables else 1, deadline=deadline
-    )
-    if table is None:
-        return None
-    return table if variables else None, test.parameters
 
 
 def holds_exactly(claim: Claim, table: Distribution, values: Mapping[str, Fraction]) -> bool:
@@ -85,14 +115,13 @@ def _likely_values(name: str, claims: Sequence[Claim]) -> Iterator[Term]:
     yield from dict.fromkeys(values)
 
 
-@dataclass
 class _Test:
-    goal: Claim
-    cited: Sequence[Claim]
-    settings: Sequence[Setting]
-
-    def __post_init__(self) -> None:
-        self.close_calls = 0
+    def __init__(self, goal: Claim, cited: Sequence[Claim], tables: int) -> None:
+        self.goal, self.cited = goal, cited
+        self.settings = _settings([goal, *cited])
+        self.variables = goal.term.variables.union(*(claim.term.variables for claim in cited))
+        self.close_calls = 4 * tables if is_delicate([goal, *cited]) else 0
+        """Exact evaluations left for where floats cannot tell whether the goal is broken."""
         self.parameters: dict[str, Value] = {}
         """The values with which a table last passed."""
 
@@ -112,14 +141,16 @@ class _Test:
     def _promising(self, point: "_Point") -> bool:
         value = point.value(self.goal.term)
         tight = abs(value) <= _NOISE
+        if tight and self.goal.sign in ("=", ">=") and not self.close_calls:
+            return False
         if not tight and _HOLDS[self.goal.sign](value, 0):
             return False
         for claim in self.cited:
             value = point.value(claim.term)
             if abs(value) > _NOISE and not _HOLDS[claim.sign](value, 0):
                 return False
-        self.close_calls += tight and self.goal.sign in ("=", ">=")
-        return not tight or self.goal.sign in (">", "!=") or self.close_calls <= _CLOSE_CALLS
+        self.close_calls -= tight and self.goal.sign in ("=", ">=")
+        return True
 
 
 def _rough_entropy(table: Distribution, names: Names) -> float:

@@ -16,6 +16,7 @@ from exactfair.kernel.terms import ABSURD, Atom, Claim, Names, Rational, Term, c
 from exactfair.limits import MAX_STEP_DEGREE, MAX_STEP_MONOMIALS, MAX_STEP_VARIABLES
 from exactfair.progress import Deadline
 from exactfair.search.lp import find_combination
+from exactfair.search.step_counterexamples import is_delicate
 from exactfair.search.step_linear import refute_linear
 
 Known = Mapping[Claim, Inference]
@@ -30,12 +31,11 @@ _STRICT: _Key = (0,)
 _MOST_PRODUCTS = 4_000
 _MOST_PRODUCT_TERMS = 50_000
 _MOST_ROWS = 12_000
+_MOST_DELICATE_ROWS = 300
+"""Past this, a program with products is not solved again in rationals when floats find nothing."""
 _MOST_GROUPS_SQUARED = 4
 _MOST_GROUPS_AT_ONCE = 7
 """Past this many variables, a step without products starts from a few of Shannon's inequalities."""
-_SMALL_BITS = 6
-_TRUSTED_BITS = 16
-"""Floats are believed that nothing follows, while the large coefficients take this many bits."""
 
 
 class Reach(IntEnum):
@@ -86,7 +86,7 @@ class Products:
         self.shapes = {_shape(key) for key in (*monomials, *self.cofactors) if len(key) > 1}
         self.rows_tried = 0
         self._known = known
-        self._delicate = sum(_spread(claim.term) for claim in known) > _TRUSTED_BITS
+        self._delicate = is_delicate(known)
         self._sizes_tried: set[tuple[int, int]] = set()
         self._refutations: dict[Reach, Inference | None] = {}
         self._equation: list[Inference | None] = []
@@ -125,7 +125,7 @@ class Products:
             [{**row, _STRICT: 1} if strict else row for row, strict, _ in inequalities],
             [row for row, _, _ in equations],
             deadline=deadline,
-            delicate=self._delicate,
+            delicate=self._delicate and (self.degree <= 1 or sum(sizes) <= _MOST_DELICATE_ROWS),
         )
         if found is None:
             return None
@@ -237,12 +237,6 @@ def _elemental(count: int) -> tuple[_Inequality, ...]:
         row: _Row = {(mask,): sign for mask, sign in signed.items() if mask}
         rows.append(_Inequality(row, False, ((a, b, c),)))
     return tuple(rows)
-
-
-def _spread(term: Term) -> int:
-    """Return the bits in the longest coefficient of a term, or 0 if all are small."""
-    bits = max((abs(c.numerator * c.denominator).bit_length() for _, c in term.summands), default=0)
-    return bits if bits > _SMALL_BITS else 0
 
 
 def _shape(key: _Key) -> _Key:

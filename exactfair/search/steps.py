@@ -24,6 +24,7 @@ from exactfair.limits import MAX_STEP_ROWS
 from exactfair.progress import Deadline
 from exactfair.search import step_atoms
 from exactfair.search.step_atoms import atoms_in, known_case, signs_of, with_definitions
+from exactfair.search.step_counterexamples import is_delicate, is_hopeless
 from exactfair.search.step_products import Known, Products, Reach
 
 _ROWS_PER_PROGRAM = 100
@@ -39,6 +40,9 @@ class Effort(IntEnum):
     """Also facts about logarithms and other atoms, related products, and every split."""
     FULL = 2
     """Also all products."""
+
+
+_TABLES_BEFORE = {Effort.QUICK: 80, Effort.NORMAL: 16, Effort.FULL: 200}
 
 
 class StepSearch:
@@ -64,6 +68,8 @@ class StepSearch:
             for extra in _widening(question)
         ]
         for effort in self._efforts:
+            if (asked[-1], effort) not in self._answers and _hopeless(question, effort, deadline):
+                return None
             for narrowed in asked:
                 if (narrowed, effort) not in self._answers:
                     known = {claim: given(claim) for claim in narrowed.cited}
@@ -185,6 +191,14 @@ class _Attempt:
         if key not in self._programs:
             self._programs[key] = Products(known)
         return self._programs[key]
+
+
+def _hopeless(question: Question, effort: Effort, deadline: Deadline) -> bool:
+    """Look for a counterexample, for about as long as this effort would take to fail."""
+    claims = question.cited + question.background + question.domains
+    if effort is Effort.QUICK and not is_delicate([question.goal, *claims]):
+        return False
+    return is_hopeless(question.goal, claims, _TABLES_BEFORE[effort], deadline)
 
 
 def _widening(question: Question) -> list[tuple[Claim, ...]]:
