@@ -43,7 +43,9 @@ class Cells:
 
     def joined(self, other: "Cells") -> "Cells":
         theirs = other._arrays()
-        both = {n: np.concatenate([a, theirs[n]], axis=-1) for n, a in self._arrays().items()}
+        both: dict[str, Any] = {
+            n: np.concatenate([a, theirs[n]], axis=-1) for n, a in self._arrays().items()
+        }
         return replace(self, **both)
 
     def _arrays(self) -> dict[str, Any]:

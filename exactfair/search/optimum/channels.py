@@ -2,14 +2,20 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from flint import fmpq
 
+from exactfair.constructions.staged import StagedTable
 from exactfair.distributions import Channel
+from exactfair.errors import LimitError
 from exactfair.kernel.optimum.model import Model, Observation
-from exactfair.numbers.rational import to_fraction
+from exactfair.numbers.rational import to_fmpq, to_fraction
 from exactfair.search.optimum.rounding import Rows
+
+_MOST_FUNCTIONAL_CELLS = 60_000
 
 
 def as_channel(model: Model, classes: list[list[Observation]], rows: Rows) -> Channel:
@@ -42,6 +48,35 @@ def plain_channels(model: Model) -> list[Channel]:
         as_channel(model, classes, [{output * telling: fmpq(1)} for output in range(len(classes))])
         for telling in (0, 1)
     ]
+
+
+def functional_channels(model: Model) -> Iterator[Channel]:
+    """Yield the functional representations of T from S and from (S, X), which the paper uses.
+
+    With many values of T the best mechanism has many outputs, and these start far nearer to it.
+    """
+    if model.sees != "SXT" or model.fair == "odds" or len(model.t) < 5:
+        return
+    for source in (("S",), ("S", "X")):
+        if len(model.table.marginal(source)) * len(model.table) <= _MOST_FUNCTIONAL_CELLS:
+            with suppress(LimitError):
+                law = StagedTable(model.table, useful="T").frl("Y", "T", source)
+                joint = law.distribution((*model.inputs, "Y"))
+                yield mixture(model, [(Fraction(1), joint.channel("Y", given=model.inputs))])
+
+
+def mixture(model: Model, parts: list[tuple[Fraction, Channel]]) -> Channel:
+    """Return the channel that chooses one of these at random, and lets its output show which."""
+    numbers: dict[object, int] = {}
+    rows = [
+        {
+            numbers.setdefault((part, y), len(numbers)): to_fmpq(share * p)
+            for part, (share, channel) in enumerate(parts)
+            for y, p in channel.row(o.labels).items()
+        }
+        for o in model.observations
+    ]
+    return as_channel(model, [[o] for o in model.observations], rows)
 
 
 def decimal_below(number: Fraction, loss: float) -> Fraction:

@@ -18,7 +18,13 @@ from exactfair.kernel.optimum.vertices import Polytope
 from exactfair.numbers import Value
 from exactfair.progress import Deadline, Progress
 from exactfair.search.optimum import linear
-from exactfair.search.optimum.channels import as_channel, decimal_below, plain_channels
+from exactfair.search.optimum.channels import (
+    as_channel,
+    decimal_below,
+    functional_channels,
+    mixture,
+    plain_channels,
+)
 from exactfair.search.optimum.duals import rational_cover
 from exactfair.search.optimum.master import Solution
 from exactfair.search.optimum.merging import simplified
@@ -43,7 +49,7 @@ class Solver:
         self.late = False
         """Whether a search has stopped for lack of time."""
         self._tried_exactly: set[bool] = set()
-        self._tidy = tidy
+        self._tidy, self._represented = tidy, False
         for channel in plain_channels(model):
             with suppress(Rejected):
                 self.reached.append(measure(model, channel, None))
@@ -79,6 +85,11 @@ class Solver:
                     self._solve_exactly(at_zero, at_zero != zero, deadline, progress)
             if self.gap(rate) <= tolerance:
                 return
+            if not self._represented:
+                self._represented = True
+                self.reached += (
+                    measure(self.model, c, None) for c in functional_channels(self.model)
+                )
             self._share_time(rate, tolerance)
             if self.gap(rate) > tolerance and not deadline.passed:
                 self._search(rate, float(tolerance) * _NATS, deadline, progress)
@@ -103,12 +114,18 @@ class Solver:
             self.lines.append(upper.bound(self.model, rents))
 
     def _share_time(self, rate: Value | None, tolerance: Fraction) -> None:
-        """Erase the mechanism that does best for its rate among those that need too much of it."""
-        if rate is not None and rate > 0:
-            costly = [found for found in self.reached if found.rate > rate]
-            if costly:
-                best = max(costly, key=lambda found: _ratio(found.utility, found.rate))
-                self._offer(best.channel, rate, max(float(tolerance), 1e-40))
+        """Mix the best mechanism within the rate with one that needs more, to use all of it."""
+        cheap = self.best(rate)[0]
+        if rate is None or cheap.rate == rate:
+            return
+        if better := [found for found in self.reached if found.utility > cheap.utility]:
+            costly = max(
+                better, key=lambda f: _ratio(f.utility - cheap.utility, f.rate - cheap.rate)
+            )
+            most = _ratio(rate - cheap.rate, costly.rate - cheap.rate)
+            share = decimal_below(most, min(max(float(tolerance), 1e-40), 0.1) / 20)
+            mixed = mixture(self.model, [(1 - share, cheap.channel), (share, costly.channel)])
+            self.reached.append(measure(self.model, mixed, rate))
 
     def _offer(self, channel: Channel, rate: Value | None, allowance: float) -> None:
         """Keep a mechanism, erased as far as the rate demands."""
