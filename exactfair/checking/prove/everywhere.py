@@ -9,14 +9,14 @@ from itertools import islice, product
 from exactfair.checking.loading import Development
 from exactfair.checking.prove.answer import Answer
 from exactfair.checking.prove.cases import ProofByCases, cases
-from exactfair.checking.prove.proof import Proof
+from exactfair.checking.prove.proof import Proof, givens_used
 from exactfair.checking.prove.statement import Statement, holds, measure
 from exactfair.checking.prove.sums import number
 from exactfair.checking.results import Counterexample
 from exactfair.distributions import Distribution
-from exactfair.errors import InputError, UndecidedError
+from exactfair.errors import InputError
 from exactfair.kernel import linear
-from exactfair.kernel.context import Context
+from exactfair.kernel.context import Context, RuleError
 from exactfair.kernel.terms import ABSURD, Claim, Term
 from exactfair.language import syntax
 from exactfair.language.printer import to_text
@@ -56,8 +56,12 @@ def _decide_linear(statement: Statement, deadline: Deadline, progress: Progress)
         return Answer(statement, Verdict.UNDECIDED, reason=found.reason)
     if isinstance(found, Witness):
         return _refuted(statement, found.table, _scalars(statement, found.parameters))
-    axioms = tuple(sorted(statement.check(found).lemmas))
-    return Answer(statement, Verdict.PROVED, Proof(statement, found), axioms)
+    try:
+        theorem = statement.check(found)
+    except RuleError as refusal:
+        reason = f"the kernel refused what the search found: {refusal}"
+        return Answer(statement, Verdict.UNDECIDED, reason=reason)
+    return Answer(statement, Verdict.PROVED, Proof(statement, found), tuple(sorted(theorem.lemmas)))
 
 
 def _scalars(statement: Statement, values: Mapping[str, Fraction]) -> dict[str, Value]:
@@ -66,7 +70,8 @@ def _scalars(statement: Statement, values: Mapping[str, Fraction]) -> dict[str, 
 
 def _refuted(statement: Statement, table: Distribution, scalars: Mapping[str, Value]) -> Answer:
     if not statement.fails_on(table, scalars):
-        raise UndecidedError("the search returned a table that is no counterexample")
+        reason = "the search returned a table that is no counterexample"
+        return Answer(statement, Verdict.UNDECIDED, reason=reason)
     return Answer(
         statement,
         Verdict.REFUTED,
@@ -89,9 +94,7 @@ def _conflicting_givens(statement: Statement, deadline: Deadline) -> list[syntax
     if proof is None:
         return []
     linear.check(Context(None, statement.variables, claims), [ABSURD], proof)
-    sums = (*proof.sums, *(weighted for _, weighted in proof.zeros))
-    used = {r.position for weighted in sums for _, r in weighted if isinstance(r, linear.Given)}
-    return [givens[at] for at in sorted(used)]
+    return [givens[at] for at in givens_used(proof)]
 
 
 def _is_met_by_constants(claim: Claim) -> bool:

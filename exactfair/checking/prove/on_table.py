@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from exactfair.checking.prove.answer import Answer
+from exactfair.checking.prove.proof import Proof, givens_used
 from exactfair.checking.prove.statement import Statement, holds, is_true, measure
 from exactfair.checking.prove.sums import number
 from exactfair.checking.results import Counterexample
@@ -55,7 +56,9 @@ def decide_on_family(statement: Statement, family: Family, deadline: Deadline) -
         return Deadline(min(_BRIEF_SECONDS, deadline.remaining / 2))
 
     general = _general_grounds(statement, family, briefly())
-    allowed = deadline if not general else briefly() if statement.givens else Deadline(0)
+    if general and not statement.givens:
+        return Answer(statement, Verdict.HOLDS, reason=general, on=family)
+    allowed = briefly() if general else deadline
     decision = decide_relation(statement.claim, family, statement.givens, deadline=allowed)
     answer = Answer(statement, decision.verdict, on=family)
     if general and decision.verdict is Verdict.UNDECIDED:
@@ -73,7 +76,8 @@ def _general_grounds(statement: Statement, family: Family, deadline: Deadline) -
     """Return in words why the statement holds, if it follows from the family's structure alone."""
     from exactfair.checking.prove.everywhere import decide_everywhere
 
-    if not statement.is_linear or not set(statement.variables) <= set(family.variables):
+    unknown = {*statement.variables}.difference(family.variables)
+    if unknown or {*statement.parameters}.difference(family.scalars) or not statement.is_linear:
         return ""
     structure = tuple(_vanishing(statement.variables, family, deadline))
     try:
@@ -81,9 +85,10 @@ def _general_grounds(statement: Statement, family: Family, deadline: Deadline) -
         found = decide_everywhere(extended, deadline, silent)
     except InputError:
         return ""  # No member meets the givens, or the statement is past a limit for this method.
-    if found.verdict is not Verdict.PROVED:
+    if not isinstance(found.proof, Proof):
         return ""
-    known = " and ".join(map(to_text, structure))
+    used = givens_used(found.proof.steps)
+    known = " and ".join(to_text(extended.givens[at]) for at in used if at >= len(statement.givens))
     return "decided by a proof for all distributions" + (f" with {known}" if known else "")
 
 

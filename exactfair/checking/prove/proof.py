@@ -141,6 +141,12 @@ class Proof:
         return f"by {', '.join(cited)}" if cited else ""
 
 
+def givens_used(steps: linear.LinearProof) -> list[int]:
+    """Return the positions of the givens that a proof rests on."""
+    sums = (*steps.sums, *(weighted for _, weighted in steps.zeros))
+    return sorted({r.position for weighted in sums for _, r in weighted if isinstance(r, Given)})
+
+
 def _measure(term: Shannon) -> Expression:
     left, right, given = term.left, term.right, term.given
     if information(left, right, given) == information(left, left, given):
