@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from enum import Enum
 
+from exactfair.checking.replay.alphabets import ruled_out
 from exactfair.checking.replay.family_judge import OPPOSITE, condition_of, with_their_sum
 from exactfair.checking.replay.problems import form_of
 from exactfair.evaluation import evaluate_expression
@@ -38,6 +39,8 @@ class FamilyFormulas:
         return tidy(value, self._family.region)
 
     def reach(self, quantity: Formula) -> Reach:
+        if any(ruled_out(h, self._family, {RATE: self._rate}) for h in quantity.hypotheses):
+            return Reach.NONE
         conditions = list(map(condition_of, quantity.comparisons(self._family, self._rate)))
         doubtful = [c for c in conditions if not self.everywhere(c.value, c.relation)]
         if any(self.everywhere(c.value, OPPOSITE[c.relation]) for c in with_their_sum(doubtful)):

@@ -16,6 +16,10 @@ from exactfair.language.walk import scalars_of
 from exactfair.verdict import Verdict
 
 
+def false_hypothesis(fact: syntax.Fact) -> Decision:
+    return Decision(Verdict.NOT_APPLICABLE, reason=f"the hypothesis {to_text(fact.claim)} is false")
+
+
 class Claims:
     """Decides relations on one table. `build` reads a theorem for the sake of its witnesses."""
 
@@ -60,8 +64,7 @@ class Claims:
             except (InputError, UndecidedError) as error:
                 decision = no_value(error)
             if decision.verdict is Verdict.REFUTED:
-                reason = f"the hypothesis {to_text(fact.claim)} is false"
-                return Decision(Verdict.NOT_APPLICABLE, reason=reason), judge
+                return false_hypothesis(fact), judge
             if decision.verdict is not Verdict.HOLDS:
                 why = f": {decision.reason}" if decision.reason else ""
                 reason = f"the hypothesis {to_text(fact.claim)} is undecided{why}"

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from exactfair.checking.replay.alphabets import ruled_out
+from exactfair.checking.replay.claims import false_hypothesis
 from exactfair.checking.replay.family_judge import FamilyJudge, Knowledge, Point
 from exactfair.checking.replay.findings import NO_SAMPLE, Findings
 from exactfair.checking.replay.protocols import GENERAL_PROOF
@@ -23,6 +25,7 @@ from exactfair.families.constructions.staged import StagedFamily
 from exactfair.families.descriptions import point_text
 from exactfair.families.family import Family
 from exactfair.families.region import Condition, Region
+from exactfair.language import syntax
 from exactfair.numbers import Value
 from exactfair.verdict import Verdict
 
@@ -64,7 +67,9 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
     replay(None, plan.scalars, plan.blocks, ())
     for proof, scalars in plan.proofs:
         terms.progress(f"Replaying {proof.id}")
-        if isinstance(judge := outline.admits(proof, scalars), FamilyJudge):
+        if impossible := _impossible(proof, family, scalars):
+            findings.add_all(proof.subjects, false_hypothesis(impossible))
+        elif isinstance(judge := outline.admits(proof, scalars), FamilyJudge):
             cited = [b for b in plan.script.blocks_with(proof.labels_cited) if b in plan.blocks]
             replay(proof, scalars, cited, judge.hypotheses)
             replayed.update(proof.subjects)
@@ -81,6 +86,14 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
             found = replace(found, reason=_IN_GENERAL)
         results.append(found)
     return results
+
+
+def _impossible(proof: Proof, family: Family, scalars: Scalars) -> syntax.Fact | None:
+    with suppress(InputError):
+        for fact, hypothesis in zip(proof.theorem.assumptions, proof.hypotheses, strict=True):
+            if ruled_out(hypothesis, family, scalars):
+                return fact
+    return None
 
 
 def _settled(found: Measurement, member: Measurement | None, proved: bool) -> Measurement:
