@@ -24,7 +24,7 @@ from exactfair.numbers.value import MAKERS
 from exactfair.progress import Deadline
 from exactfair.verdict import Verdict
 
-_MOST_PAIRED_TERMS = 24
+_MOST_PAIRED_TERMS = 14
 _SECONDS_FOR_A_CHOICE = 2
 
 

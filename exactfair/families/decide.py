@@ -12,7 +12,6 @@ from exactfair.families.descriptions import cells_text, point_text
 from exactfair.families.region import SIGNS, Condition, Region, Relation
 from exactfair.families.signs.cells import Cell, TieError, UndefinedError
 from exactfair.families.signs.domains import Cut
-from exactfair.families.signs.line import check_effort
 from exactfair.limits import FAMILY_SECONDS, MAX_REGION_CELLS
 from exactfair.numbers import Value, atoms
 from exactfair.numbers.atoms import Atom
@@ -22,7 +21,8 @@ from exactfair.verdict import Verdict
 
 IDENTITY, ENCLOSURE = "symbolic identity", "enclosure"
 
-_MOST_HALVINGS_OF_A_LINE = 8
+_RESTS = 4
+_MOST_HALVINGS_OF_A_LINE = 12
 _MOST_HALVINGS = 30
 
 
@@ -70,6 +70,8 @@ class _Task:
     position: tuple[int, ...]
     """Which part was taken at each cut. On a line this orders the cells."""
     halvings: int = 0
+    rests: int = 0
+    """How many more halvings get enclosures alone, after the exact methods took too long."""
     is_probe: bool = False
     """Whether it only looks for a counterexample, in a cell that another task covers."""
 
@@ -106,9 +108,9 @@ class _Search:
         return self._conclusion()
 
     def _widest(self) -> list[_Task]:
-        """Return the tasks of the highest dimension, unless they are lines."""
+        """Return the tasks of the highest dimension, unless they are points."""
         sizes = [len(t.cell.coordinates_of(self.claim.value.parameters)) for t in self.queue]
-        return [t for t, size in zip(self.queue, sizes, strict=True) if size == max(2, *sizes)]
+        return [t for t, size in zip(self.queue, sizes, strict=True) if size == max(1, *sizes)]
 
     def _conclusion(self) -> Decision:
         if self.false_on is not None:
@@ -141,19 +143,26 @@ class _Search:
             refutation := self._refutation(task.cell.sample())
         ):
             return refutation
+        # One hard cell must not use up the time in which easier halves could be settled.
+        share = Deadline(self.deadline.remaining / 3)
         try:
-            pending = self._still_pending(task)
+            pending = self._still_pending(task, share)
             if pending is None:
                 return None
             task = replace(task, pending=pending)
-            if self._holds(task.cell, {}):
+            if self._is_enclosed(task.cell):
+                return None
+            if task.rests and task.cell.coordinates_of(self.claim.value.parameters):
+                raise UndecidedError("the exact methods took too long")
+            if self._holds(task.cell, {}, share):
                 return None
         except Cut as cut:
             self._follow(task, cut, task.halvings)
         except UndefinedError:
             pass
         except UndecidedError as error:
-            self._halve(task, str(error))
+            rests = _RESTS if share.passed else max(0, task.rests - 1)
+            self._halve(replace(task, rests=rests), str(error))
         else:
             point = task.cell.sample()
             if refutation := self._refutation(point):
@@ -164,13 +173,13 @@ class _Search:
                 self._halve(task, "it is false where the region's border is not known")
         return None
 
-    def _still_pending(self, task: _Task) -> tuple[Condition, ...] | None:
+    def _still_pending(self, task: _Task, deadline: Deadline) -> tuple[Condition, ...] | None:
         """Return the conditions that are still open on a cell, or `None` if one is false on it."""
         pending = []
         for condition in task.pending:
             try:
                 sign = task.cell.span(condition.value).sign
-                if not condition.allows(sign or task.cell.sign(condition.value, self.deadline)):
+                if not condition.allows(sign or task.cell.sign(condition.value, deadline)):
                     return None
             except UndefinedError:
                 return None
@@ -178,30 +187,35 @@ class _Search:
                 pending.append(condition)
         return tuple(pending)
 
-    def _holds(self, cell: Cell, choices: Mapping[Atom, int]) -> bool:
-        """Return whether the claim is true on all of a cell, or false on all of it."""
-        check_effort(self.deadline)
+    def _is_enclosed(self, cell: Cell) -> bool:
+        """Return whether interval arithmetic alone shows the claim on a cell."""
         span = cell.span(self.claim.value)
         possible = {-1: span.low < 0, 0: span.low <= 0 <= span.high, 1: span.high > 0}
-        if all(self.claim.allows(sign) for sign, occurs in possible.items() if occurs):
-            self.only_identities &= span.low == span.high == 0
-            return True
+        if not all(self.claim.allows(sign) for sign, occurs in possible.items() if occurs):
+            return False
+        self.only_identities &= span.low == span.high == 0
+        return True
+
+    def _holds(self, cell: Cell, choices: Mapping[Atom, int], deadline: Deadline) -> bool:
+        """Return whether the claim is true on all of a cell, or else false on all of it."""
         try:
-            form = cell.form(self.claim.value, self.deadline, choices)
+            form = cell.form(self.claim.value, deadline, choices)
         except TieError as tie:
-            if not self._holds_either_way(cell, choices, tie.atom):
+            if not self._holds_either_way(cell, choices, tie.atom, deadline):
                 raise UndecidedError(str(tie)) from None
             return True
-        sign = cell.box.sign(form, self.deadline)
+        sign = cell.box.sign(form, deadline)
         self.only_identities &= sign == 0
         return self.claim.allows(sign)
 
-    def _holds_either_way(self, cell: Cell, choices: Mapping[Atom, int], atom: Atom) -> bool:
+    def _holds_either_way(
+        self, cell: Cell, choices: Mapping[Atom, int], atom: Atom, deadline: Deadline
+    ) -> bool:
         """Try each argument of a `min` or `max` in its place."""
         cut, shown = None, []
         for index in range(len(atom.arguments)):
             try:
-                shown.append(self._holds(cell, {**choices, atom: index}))
+                shown.append(self._holds(cell, {**choices, atom: index}, deadline))
             except Cut as wanted:
                 cut = cut or wanted
                 shown.append(False)

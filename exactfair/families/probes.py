@@ -51,7 +51,7 @@ def suspects(
     """Yield points of a cell at which the claim seems false: its centre, then scattered ones."""
     names = cell.coordinates_of(claim.value.parameters)
     generator = Random(0)
-    count = _POINTS_FOR_A_COORDINATE * len(names) if len(names) > 1 else 0
+    count = _POINTS_FOR_A_COORDINATE * len(names)
     for attempt in range(count + 1):
         if deadline.passed:
             return

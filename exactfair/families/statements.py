@@ -172,7 +172,7 @@ def with_rate(
         cause = f"{min(unknown)} has no value here; give a number, an expression such as H(X|S)/2"
         raise InputError(f"{cause}, or {_RATE} for a free rate", place)
     value = evaluate_on(tree, table, new) if tree else as_value(rate, table, place.source)
-    if new:
+    if _RATE in value.parameters and not _weighs_with(table, _RATE):
         family = as_family(table)
         table = family.within(family.region.given(value, ">="))
         if table.region.is_empty:
@@ -185,3 +185,8 @@ def with_rate(
         at = f" at {decision.where}" if value.parameters else ""
         raise InputError(f"the rate {value} is negative{at}", place)
     return table, value
+
+
+def _weighs_with(table: Distribution | Family, name: str) -> bool:
+    weights = table.weights.values() if isinstance(table, Family) else ()
+    return any(name in weight.parameters for weight in weights)

@@ -47,6 +47,18 @@ def quick_sign(value: Value) -> int:
     return _ball_sign(value.ball(_FIRST_BITS))
 
 
+def is_seen_to_vary(value: Value) -> bool:
+    """Return whether balls at two points tell values apart, which spares finding a normal form."""
+    names = sorted(value.parameters)
+    # The coordinates are small enough to be probabilities that exclude each other.
+    step = 1 / arb(4 * (len(names) + 2) ** 2)
+    first, second = (
+        value.ball(_FIRST_BITS, {name: (start + i) * step for i, name in enumerate(names)})
+        for start in (1, 3)
+    )
+    return bool(first < second or first > second)
+
+
 def slow_sign(value: Value) -> int:
     """Return the sign of a value whose normal form is not 0."""
     for ball in _balls(value, 2 * _FIRST_BITS):

@@ -189,7 +189,9 @@ class Value:
 
     @cached_property
     def _rational(self) -> Fraction | None:
-        return normal.rational_value(self) if self.constant is None else self.constant
+        if self.constant is not None or (self.parameters and enclosure.is_seen_to_vary(self)):
+            return self.constant
+        return normal.rational_value(self)
 
     def rational(self) -> Fraction | None:
         """Return the value as a `Fraction` if its normal form is one, and otherwise `None`."""

@@ -104,7 +104,7 @@ def test_a_file_of_formulas_is_a_family(run, tmp_path, text, options, exact):
         ("X,p\na,log2(p)\nb,1-log2(p)\n", [], "not a polynomial"),
         ("X,p\na,p^999\nb,1-p^999\n", [], "degree is past the limit"),
         ("X,p\na,-1-p^2\nb,2+p^2\n", [], "the region is empty"),
-        (BSC, ["--where", "0 < p < 2"], "line 2: the weight (1 - p)/2 is negative at p = 3/2"),
+        (BSC, ["--where", "0 < p < 2"], "line 2: the weight (1 - p)/2 is negative at p = 4/3"),
         (BSC, ["--where", "1 < p < 0"], "the region is empty"),
         (BSC, ["--where", "H(X) > 1"], "the region is empty"),
         (BSC, ["--where", "X > 0"], "X is a random variable"),
