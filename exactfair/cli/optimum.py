@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -65,9 +66,9 @@ are still valid, and the exit status is 3."""
 @click.option("--certificate", metavar="OUT.json", help="Write evidence that can be rechecked.")
 @click.option("--curve", "csv", metavar="OUT.csv", help="Write a band for g(r) at all rates.")
 @click.option("--plot", metavar="OUT.png", help="Draw that band, as PNG, SVG or PDF.")
-@click.option("--band", metavar="GAP", help="Width of that band (default I(seen;T)/200).")
+@click.option("--band", metavar="GAP", help="Width of that band (default: 0.5% of its range).")
 @output_options
-@table_options
+@partial(table_options, without=("Y",))
 def command(
     file: str | None,
     rate: str | None,

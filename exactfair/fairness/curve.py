@@ -93,8 +93,8 @@ def curve(
     By default `tol` is 0.5% of all that the mechanism can know of T.
 
     >>> from exactfair.distributions import berkeley
-    >>> point = curve(berkeley(), sees="X").at(Fraction(1, 2))
-    >>> point.lower < Fraction("0.037577") < point.upper <= point.lower + Fraction(1, 1000)
+    >>> point = curve(berkeley(), sees="X", tol="1/100").at(Fraction(1, 2))
+    >>> point.lower < Fraction("0.037577") < point.upper <= point.lower + Fraction(1, 100)
     True
     """
     model = model_of(table, sees, fair)

@@ -155,10 +155,19 @@ def test_the_papers_constructions_do_not_beat_the_upper_end(table, bound, share)
         (scrambled(2, 3, 4), "1/50", "SXT", "1e-3"),
         (scrambled(2, 3, 12), "1/5", "X", "1e-5"),
         (scrambled(2, 4, 2, lambda n: 10 ** (30 * (n % 3 > 0))), "1/100", "SXT", "1e-6"),
+        (berkeley(), "0.0856", "SXT", "2e-4"),
         (berkeley(), "1e-10", "SXT", "1e-5"),
         (berkeley(), "1e-300", "SXT", "1e-5"),
     ],
-    ids=["three values", "four values", "few observations", "tiny cells", "tiny rate", "tinier"],
+    ids=[
+        "three values",
+        "four values",
+        "few observations",
+        "tiny cells",
+        "past a corner",
+        "tiny rate",
+        "tinier",
+    ],
 )
 def test_awkward_problems_reach_the_tolerance(table, rate, sees, tol):
     result = optimum(table, rate, sees=sees, tol=tol)

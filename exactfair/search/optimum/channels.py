@@ -1,21 +1,21 @@
 """Rational mechanisms as channels that a person can read."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
+from itertools import count, groupby
 
 from flint import fmpq
 
-from exactfair.constructions.staged import StagedTable
 from exactfair.distributions import Channel
-from exactfair.errors import LimitError
+from exactfair.distributions.labels import Outcome
 from exactfair.kernel.optimum.model import Model, Observation
 from exactfair.numbers.rational import to_fmpq, to_fraction
 from exactfair.search.optimum.rounding import Rows
 
-_MOST_FUNCTIONAL_CELLS = 60_000
+_FEWEST_COUPLED_VALUES = 5
+_MOST_COUPLED_CELLS = 60_000
 
 
 def as_channel(model: Model, classes: list[list[Observation]], rows: Rows) -> Channel:
@@ -25,13 +25,14 @@ def as_channel(model: Model, classes: list[list[Observation]], rows: Rows) -> Ch
     """
     joint: dict[int, list[fmpq]] = defaultdict(lambda: [fmpq(0)] * len(model.t))
     for members, row in zip(classes, rows, strict=True):
-        count = sum(o.count for o in members)
+        size = sum(o.count for o in members)
         for t, share in enumerate(members[0].target):
             for output, p in row.items() if share else ():
-                joint[output][t] += count * share * p
-    posteriors = {y: tuple(p / sum(law) for p in law) for y, law in joint.items()}
-    place = {law: at for at, law in enumerate(sorted(set(posteriors.values()), reverse=True), 1)}
-    places = {output: place[law] for output, law in posteriors.items()}
+                joint[output][t] += size * share * p
+    totals = {y: sum(law, fmpq(0)) for y, law in joint.items()}
+    posteriors = {y: [p / totals[y] for p in law] for y, law in joint.items()}
+    alike = groupby(sorted(joint, key=posteriors.__getitem__, reverse=True), posteriors.__getitem__)
+    places = {y: place for place, (_, outputs) in enumerate(alike, 1) for y in outputs}
     named = {}
     for members, row in zip(classes, rows, strict=True):
         merged: dict[str, Fraction] = defaultdict(Fraction)
@@ -50,19 +51,41 @@ def plain_channels(model: Model) -> list[Channel]:
     ]
 
 
-def functional_channels(model: Model) -> Iterator[Channel]:
-    """Yield the functional representations of T from S and from (S, X), which the paper uses.
+def coupled_channels(model: Model) -> Iterator[Channel]:
+    """Yield a Y that is independent of S, and one that is independent of S and X together.
 
     With many values of T the best mechanism has many outputs, and these start far nearer to it.
     """
-    if model.sees != "SXT" or model.fair == "odds" or len(model.t) < 5:
+    if model.sees != "SXT" or model.fair == "odds" or len(model.t) < _FEWEST_COUPLED_VALUES:
         return
-    for source in (("S",), ("S", "X")):
-        if len(model.table.marginal(source)) * len(model.table) <= _MOST_FUNCTIONAL_CELLS:
-            with suppress(LimitError):
-                law = StagedTable(model.table, useful="T").frl("Y", "T", source)
-                joint = law.distribution((*model.inputs, "Y"))
-                yield mixture(model, [(Fraction(1), joint.channel("Y", given=model.inputs))])
+    for given in (("S",), ("S", "X")):
+        laws = model.table.channel("T", given)
+        if len(laws.rows) * len(model.table) <= _MOST_COUPLED_CELLS:
+            rows = _greedy_coupling({key: laws.row(key) for key in laws.rows})
+            chosen = [rows[o.labels[: len(given)], o.labels[2:]] for o in model.observations]
+            yield as_channel(model, [[o] for o in model.observations], chosen)
+
+
+def _greedy_coupling(
+    laws: dict[Outcome, dict[Outcome, Fraction]],
+) -> dict[tuple[Outcome, Outcome], dict[int, fmpq]]:
+    """Return P(y|c,t), where each y takes a piece of every law P(t|c), at few different t."""
+    left = {key: {t: to_fmpq(p) for t, p in law.items()} for key, law in laws.items()}
+    rows: dict[tuple[Outcome, Outcome], dict[int, fmpq]] = defaultdict(dict)
+    for output in count():
+        if not all(left.values()):
+            break
+        chosen: dict[Outcome, Outcome] = {}
+        while waiting := [key for key in left if key not in chosen]:
+            ((common, _),) = Counter(t for key in waiting for t in left[key]).most_common(1)
+            chosen.update((key, common) for key in waiting if common in left[key])
+        weight = min(left[key][t] for key, t in chosen.items())
+        for key, t in chosen.items():
+            rows[key, t][output] = weight / to_fmpq(laws[key][t])
+            left[key][t] -= weight
+            if not left[key][t]:
+                del left[key][t]
+    return rows
 
 
 def mixture(model: Model, parts: list[tuple[Fraction, Channel]]) -> Channel:

@@ -20,8 +20,8 @@ from exactfair.progress import Deadline, Progress
 from exactfair.search.optimum import linear
 from exactfair.search.optimum.channels import (
     as_channel,
+    coupled_channels,
     decimal_below,
-    functional_channels,
     mixture,
     plain_channels,
 )
@@ -49,7 +49,7 @@ class Solver:
         self.late = False
         """Whether a search has stopped for lack of time."""
         self._tried_exactly: set[bool] = set()
-        self._tidy, self._represented = tidy, False
+        self._tidy, self._coupled = tidy, False
         for channel in plain_channels(model):
             with suppress(Rejected):
                 self.reached.append(measure(model, channel, None))
@@ -85,11 +85,9 @@ class Solver:
                     self._solve_exactly(at_zero, at_zero != zero, deadline, progress)
             if self.gap(rate) <= tolerance:
                 return
-            if not self._represented:
-                self._represented = True
-                self.reached += (
-                    measure(self.model, c, None) for c in functional_channels(self.model)
-                )
+            if not self._coupled:
+                self._coupled = True
+                self.reached += (measure(self.model, c, None) for c in coupled_channels(self.model))
             self._share_time(rate, tolerance)
             if self.gap(rate) > tolerance and not deadline.passed:
                 self._search(rate, float(tolerance) * _NATS, deadline, progress)
@@ -178,12 +176,16 @@ class Solver:
     ) -> Channel:
         """Return a small rational mechanism that gives up at most about three allowances."""
         problem = search.problem
-        # Some rate is held back, so that rounding stays within it.
-        margin = min(problem.rate / 10, allowance / max(start.price, 1e-3))
-        tight = replace(problem, rate=problem.rate - margin)
-        joint = simplified(
-            tight, start, search.lower - 2 * allowance, allowance, deadline, thorough=self._tidy
-        )
+        goal, tried = search.lower - 2 * allowance, []
+        # Some rate is held back, so that rounding stays within it. The price says what that costs,
+        # except just past a corner of g. The slope of the chord from the origin is always enough.
+        for slope in (start.price, search.lower / problem.rate if problem.rate else 0.0):
+            margin = min(problem.rate / 10, allowance / max(slope, start.price, 0.1))
+            tight = replace(problem, rate=problem.rate - margin)
+            tried.append(simplified(tight, start, goal, allowance, deadline, thorough=self._tidy))
+            if problem.worth(tried[-1]) >= goal or not problem.rate or deadline.passed:
+                break
+        joint = max(tried, key=problem.worth)
         goal = min(problem.worth(joint), search.lower) - allowance
         rows = rounded(problem, joint, goal, allowance, deadline)
         return as_channel(self.model, problem.classes, rows)
