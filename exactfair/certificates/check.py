@@ -136,7 +136,9 @@ class _Recheck:
         """Return the results of a development, all of which must be as its files say."""
         proof = prove_development(development, search=self.oracle, explain=False)
         self.accepted.update(answer.inference for answer in proof.evidence)
-        proved = {d.subject for d in proof.derivations if d.verdict is Verdict.PROVED}
+        proved = {d.subject for d in proof.derivations}
+        # Two stored files may have one name, and then two of their steps may have one subject.
+        proved -= {d.subject for d in proof.derivations if d.verdict is not Verdict.PROVED}
         if self.on is None:
             steps = [
                 StepResult(d.subject, d.verdict, d, reason=d.reason) for d in proof.derivations
@@ -189,7 +191,7 @@ def _described(development: Development, steps: Sequence[StepResult]) -> Iterato
             statement = f"if {assumed}, then {step.statement}" if assumed else step.statement
             yield _one_line(f"{step.verdict} {step.id}: {statement}")
     axioms = sorted({axiom for step in steps for axiom in step.axioms})
-    yield f"{len(steps)} results were rechecked. Lemmas assumed: {', '.join(axioms) or 'none'}."
+    yield f"Results rechecked: {len(steps)}. Lemmas assumed: {', '.join(axioms) or 'none'}."
 
 
 def _one_line(text: str) -> str:
