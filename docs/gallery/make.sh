@@ -8,5 +8,5 @@ exactfair example --find "L1' = upper" --given "H(S|T) = 0, r < H(X)" --bound L1
 exactfair example --find "L1 > max(0, L2, L3)" --given "0 < r < H(X|S), H(S|T) > 0" -o L1-best.md
 exactfair example --find "L2 > max(0, L1, L3)" --bound L2 -o L2-best.md
 exactfair example --find "L3 > max(L1, L2)" --bound L3 -o L3-best.md
-exactfair example --family s-of-t --at p=1/4 -o family.md
+exactfair example --family cascade --at p=1/4 --at q=1/8 -o family.md
 exactfair check --report paper.md

@@ -86,7 +86,8 @@ def table_sentences(loaded: LoadedTable[Any]) -> list[Text]:
 
     def column(heading: str) -> Text:
         edges = loaded.coding.bins.get(heading)
-        return (Code(label(heading)), f" cut at {', '.join(edges)}" if edges else ())
+        shown = Code(label(heading)) if loaded.coding.header else f"column {heading}"
+        return (shown, f" cut at {', '.join(edges)}" if edges else ())
 
     roles = [
         (name(role), " is ", joined(map(column, columns), " with "))
@@ -94,5 +95,5 @@ def table_sentences(loaded: LoadedTable[Any]) -> list[Text]:
         if not is_built_in and (columns != (role,) or role in loaded.coding.bins)
     ]
     if roles:
-        sentences.append(prose("Of its columns, @.", joined(roles, last=" and ")))
+        sentences.append(prose("Here @.", joined(roles, last=" and ")))
     return sentences

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -127,12 +127,12 @@ def example(
     member, value, forms = _member(berkeley() if table is None else table, rate, at or {})
     found = bounds(member, value)
     bound = _chosen(bound, found)
-    deadline = Deadline(time_limit)
     base, keep = construct(member, useful="T"), Value(0) if found.alpha is None else found.alpha
     progress(f"Building the mechanism behind {bound}")
     laws = {bound: RECIPES[bound].build(base, keep)}
     theorem = _theorem(formula(bound).theorem)
     steps, proved = _replayed(theorem, member, value, progress)
+    deadline = Deadline(time_limit)
     for name in ("gc", *(name for name in LOWER_BOUNDS if found[name] is not None)):
         if name not in laws and not deadline.passed:
             progress(f"Building the mechanism behind {name}")
@@ -206,8 +206,16 @@ def _replayed(
     theorem: syntax.Theorem, table: Distribution, rate: Value, progress: Progress
 ) -> tuple[dict[Subject, Measurement], bool]:
     proved = _proved(theorem.id)
+    # The claims about every Y are proved already, and sampling them would cost far more than this.
+    whole = _development()
+    items = tuple(item for item in whole.items if not isinstance(item, syntax.ForAny))
     run = replay_table(
-        _development(), table, {RATE: rate}, only={theorem.id}, proved=proved, progress=progress
+        replace(whole, items=items),
+        table,
+        {RATE: rate},
+        only={theorem.id},
+        proved=proved,
+        progress=progress,
     )
     steps = {m.subject: m for m in run.measurements if m.subject.theorem == theorem.id}
     return steps, proved.issuperset(steps)

@@ -15,7 +15,8 @@ COMMANDS = [shlex.split(line)[1:] for line in SCRIPT if line.startswith("exactfa
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[-1])
 def test_a_page_is_current(command, run, tmp_path):
-    assert run(*command).status == 0
+    # A busy machine must not cut a search short.
+    assert run(*command, "--time-limit", 600).status == 0
     for written in tmp_path.iterdir():
         now, kept = (path.read_text(encoding="utf-8") for path in (written, GALLERY / written.name))
         assert now == kept, f"{written.name} is out of date; run docs/gallery/make.sh"

@@ -232,6 +232,12 @@ class _Report:
 
     def proofs(self) -> Iterator[Block]:
         yield Heading("The proofs, step by step")
+        if self._result.table is not None:
+            yield Paragraph(
+                "A step holds unless it says otherwise. A sampled step is about every "
+                "representation, and shows the one with the least slack of those tried. In place "
+                "of a supremum stands the best mechanism that was tried, or a proved bound."
+            )
         for item in self._items:
             if isinstance(item, syntax.ForAny):
                 yield Heading(("For any ", name(item.variable)), 2)
@@ -239,7 +245,7 @@ class _Report:
             elif isinstance(item, syntax.Theorem) and (step := self._steps.get(subject_of(item))):
                 yield Heading(headline(step), 2)
                 if step.verdict is Verdict.NOT_APPLICABLE:
-                    yield Paragraph(f"This does not apply: {step.reason}.")
+                    yield Paragraph(titled(f"This does not apply: {step.reason}."))
                 else:
                     yield self._steps_table(proof_rows(item))
 

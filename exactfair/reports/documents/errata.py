@@ -20,7 +20,7 @@ from exactfair.reports.documents.numerals import Numerals
 from exactfair.reports.documents.steps import claim_text
 from exactfair.reports.documents.text import Math, Styled, Text, joined, prose
 
-_TERM = r"(?:\b[HI]\([\w,;|']+\)|\bL\d'?|\b[A-Z]'(?!\w)|\b[STXY]\b|\b\d+\b)"
+_TERM = r"(?:\b[HI]\([\w,;|']+\)|\bL\d'?|\b[A-Z]'(?!\w)|\b[STXYrg]\b|\b\d+\b)"
 _FORMULA = re.compile(rf"({_TERM}(?: (?:[<>]=?|=) {_TERM})+|(?!\d){_TERM})")
 
 

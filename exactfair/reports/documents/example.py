@@ -95,7 +95,7 @@ def _proof(worked: Example, numerals: Numerals) -> Iterator[Block]:
         prose(
             "Both sides of each step are measured on this mechanism. The slack is how far an "
             "inequality is from equality, and eq@ is equation (@) of the paper. @@. Where $g$ "
-            "appears, the mechanism’s utility stands in for it.",
+            "appears, the utility of a feasible mechanism stands in for it.",
             Math("N"),
             Math("N"),
             outcome,

@@ -37,7 +37,7 @@ _MACROS = {
   \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}""",
     r"\exactfairchar": r"""% A character by its code: itself under XeTeX or LuaTeX if the font has it.
 \providecommand{\exactfairchar}[1]{%
-  \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1 \else\texttt{[U+#1]}\fi}""",
+  \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1 \else\texttt{\scriptsize[U+#1]}\fi}""",
 }
 _TABLE_STYLE = rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
 _SECTIONS = ("section", "subsection", "subsubsection")
@@ -67,7 +67,7 @@ def to_latex(page: Page, *, fragment: bool = False) -> str:
 def _block(block: Block, fragment: bool) -> str:
     match block:
         case Heading(text, level):
-            return rf"\{_SECTIONS[level - 1 + fragment]}*{{{latex_text(text)}}}"
+            return rf"\{_SECTIONS[level - 1 + fragment]}*{{\raggedright {latex_text(text)}}}"
         case Paragraph(text):
             return _wrapped(latex_text(text))
         case Display(text):

@@ -8,7 +8,7 @@ from exactfair.language.spelling import GREEK
 from exactfair.reports.documents.formulas import breakable
 from exactfair.reports.documents.text import Code, Math, Styled, Text, printable, spans
 
-_LONGEST_WORD = 24
+_SHORT_WORD, _LONGEST_WORD = 14, 24
 
 _STYLES = {
     "strong": r"\textbf{%s}",
@@ -101,7 +101,7 @@ def unbreakable_parts(word: str) -> list[str]:
     """
     if not word.isascii() and not all(map(spelled, word)):
         return list(word)
-    if len(word) <= _LONGEST_WORD:
+    if len(word) <= _SHORT_WORD:
         return [word]
     parts = re.split(r"(?<=[-._/,;])", word)
     return [bit for part in parts for bit in (part if len(part) > _LONGEST_WORD else [part])]

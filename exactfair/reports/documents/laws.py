@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from typing import TYPE_CHECKING, TypeVar
@@ -178,12 +178,22 @@ def _whole(
         return None
     layouts = []
     if len(cells) <= MOST_ROWS:
-        layouts.append(_listing(variables, cells, weight, heading, caption * (heading == "count")))
+        in_order = {outcome: cells[outcome] for outcome in _grouped(cells)}
+        layouts.append(
+            _listing(variables, in_order, weight, heading, caption * (heading == "count"))
+        )
     for across in reversed(range(len(variables) if len(cells) > 4 else 0)):
         down = [name(variable) for at, variable in enumerate(variables) if at != across]
         moved = {(*o[:across], *o[across + 1 :], o[across]): w for o, w in cells.items()}
         if matrix := _matrix(down, name(variables[across]), moved, weight, caption):
             layouts.append(matrix)
+    if len(variables) == 3 and all(len(table.rows) > _MOST_COLUMNS for table in layouts):
+        # One variable has many values, so the other two go along the top together.
+        for at, variable in enumerate(variables):
+            pair = ("(", names([*variables[:at], *variables[at + 1 :]]), ")")
+            moved = {(o[at], (*o[:at], *o[at + 1 :])): cells[o] for o in _grouped(cells)}
+            if matrix := _matrix([name(variable)], pair, moved, weight, caption):
+                layouts.append(matrix)
     return min(layouts, key=lambda table: len(table.rows), default=None)
 
 
@@ -198,6 +208,14 @@ def _listing(
     return Table([*map(name, variables), heading], rows, "l" * len(variables) + "r", caption)
 
 
+def _grouped(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """Return the distinct outcomes, sorted by when each of their labels first appears."""
+    distinct = list(dict.fromkeys(outcomes))
+    columns = (dict.fromkeys(column) for column in zip(*distinct, strict=True))
+    ranks = [{value: rank for rank, value in enumerate(column)} for column in columns]
+    return sorted(distinct, key=lambda o: [rank[v] for rank, v in zip(ranks, o, strict=True)])
+
+
 def _matrix(
     down: Sequence[Text],
     across: Text,
@@ -206,7 +224,7 @@ def _matrix(
     caption: Text,
 ) -> Table | None:
     """Return the cells with the last label of each along the top, if that fits the page."""
-    rows = list(dict.fromkeys(outcome[:-1] for outcome in cells))
+    rows = _grouped(outcome[:-1] for outcome in cells)
     columns = list(dict.fromkeys(outcome[-1] for outcome in cells))
     if len(rows) > MOST_ROWS or len(columns) > _MOST_COLUMNS:
         return None

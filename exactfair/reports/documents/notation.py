@@ -13,7 +13,7 @@ from exactfair.reports.documents.numerals import Numerals
 from exactfair.reports.documents.text import Code, Math, Text, joined, prose
 from exactfair.reports.documents.widths import narrowest
 
-_LONGEST_LABEL = 80
+_LONGEST_LABEL = 60
 _LONGEST_STATEMENT = 1_200
 _WIDEST_PIECE = 24
 

@@ -9,7 +9,9 @@ from exactfair.errors import InputError
 from exactfair.language.latex import name_latex
 from exactfair.limits import MAX_DECIMALS
 from exactfair.numbers import Value
+from exactfair.numbers.atoms import LogSum
 from exactfair.numbers.closed_form import LATEX
+from exactfair.numbers.normal import atoms_within
 from exactfair.numbers.rational import fraction_text
 from exactfair.reports.documents.text import Math, Text, prose
 from exactfair.reports.documents.widths import narrowest, width
@@ -20,7 +22,8 @@ _LONGEST_FRACTION = 24
 _LARGEST_PLAIN = 10**12
 _WIDEST_PIECE = 20
 _LONGEST_SOURCE = 4_000
-_MOST_TERMS = 60
+_MOST_TERMS = 200
+_SIMPLE_DENOMINATOR = 10**6
 _WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -34,10 +37,26 @@ def fraction(number: Fraction | int) -> Math:
     return Math("-" * (number < 0) + (top if bottom == "1" else rf"\frac{{{top}}}{{{bottom}}}"))
 
 
+def _is_bulky(value: Value) -> bool:
+    """Return whether a value has so many logarithms that its normal form is slow to find."""
+    sums = (atom for atom in atoms_within(value) if isinstance(atom, LogSum))
+    return len(value.terms) + sum(map(len, sums)) > _MOST_TERMS
+
+
+def _rational(value: Value) -> Fraction | None:
+    """Return the value as a fraction, if it is one. Of a bulky value only a simple one is sought."""
+    if value.parameters or not _is_bulky(value):
+        return value.rational()
+    guess = value.bounds()[0].limit_denominator(_SIMPLE_DENOMINATOR)
+    return guess if (value - guess).is_zero() else None
+
+
 def closed_form(value: Value, room: float) -> Math | None:
     """Return the closed form if it is at most `room` ems long and can be broken into lines."""
-    if len(value.terms) > _MOST_TERMS and not value.is_zero():
-        return None
+    if _is_bulky(value):
+        if (exact := _rational(value)) is None:
+            return None
+        value = Value(exact)
     tex = value.latex()
     for parameter in sorted(value.parameters):
         if LATEX.name(parameter) != name_latex(parameter):
@@ -93,7 +112,7 @@ class Numerals:
         value = Value(value)
         if not is_number(value):
             return closed_form(value, _WIDEST_PIECE) or "varies"
-        exact = value.rational()
+        exact = _rational(value)
         if exact is not None and exact.denominator == 1 and abs(exact) < _LARGEST_PLAIN:
             return fraction(exact)
         return self.decimal(value if exact is None else exact)
@@ -111,7 +130,7 @@ class Numerals:
         ('= \\log_2 3 \\approx 1.58', '= \\frac{1}{2}')
         """
         value = Value(value)
-        exact, form = value.rational(), closed_form(value, room)
+        exact, form = _rational(value), closed_form(value, room)
         if not is_number(value):
             form = closed_form(value, math.inf)
             return Math(f"= {form.tex}" if form else r"= \cdots")

@@ -79,7 +79,9 @@ def _step(
 ) -> Iterator[Row]:
     reason = _by(step.by, theorem)
     if step.block:
-        reason = Styled("muted", prose(" as for any feasible @:", name(step.block.variable)))
+        reason = Styled(
+            "muted", prose("\xa0\xa0 since, for any feasible @,", name(step.block.variable))
+        )
     label = _short(step.label, theorem)
     yield Row(subject_of(step, theorem), label, (indent, text, reason), starts_group)
     if step.block:

@@ -19,7 +19,7 @@ HANG = 2.4
 
 _SCRIPT = 0.82
 _TYPEWRITER = 0.53
-_CODE_POINT = 4.6
+_CODE_POINT = 4.0
 _BY_CHARACTER = (
     dict.fromkeys("il.,:;'!|", 0.29)
     | dict.fromkeys(" \xa0fj", 0.34)
