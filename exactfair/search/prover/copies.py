@@ -22,6 +22,7 @@ _PROGRAMS = {5: 300, 6: 1000, 7: 220, 8: 60}
 
 For three variables or fewer Shannon's inequalities are all there is, so no copy can help.
 """
+_HEADWAY = 0.9
 _SLIGHT = 1e-6
 
 
@@ -53,7 +54,7 @@ class CopySearch:
         if size not in _PROGRAMS:
             return
         cone = Cone(self._problem, size, self._deadline)
-        allowed = _PROGRAMS[size]
+        allowed, (least_gap, latest) = _PROGRAMS[size], frontier[0]
         for _, steps in frontier:
             known = self._extended(steps)
             start = cone.lowest(known.premises[len(self._problem.premises) :])
@@ -68,6 +69,8 @@ class CopySearch:
                 elif found:
                     self._frontier.append((round(-found[0], 6), (*steps, step)))
         self._frontier.sort(key=lambda scored: scored[0])
+        if latest and self._frontier and self._frontier[0][0] > _HEADWAY * least_gap:
+            self._frontier = []  # Larger cones cost much more, so they must be earned.
 
     def side_by_side(self) -> Iterator[Extension]:
         """Yield the best single copies at once, never two in one term. Their gains then add up."""

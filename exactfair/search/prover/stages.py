@@ -29,6 +29,8 @@ _TINY = 5
 """Up to this many variables every term is offered, elemental or not, for the shortest proofs."""
 _SMALL = 7
 """Up to this many variables the full program takes a few milliseconds."""
+_CROWDED = 100
+"""Among more sets than this, neighbours alone may give a proof, and pairs are too many."""
 _WINDOW = 5
 _MOST_PAIRED_SETS = 500
 
@@ -51,13 +53,13 @@ def stages(problem: Problem, zeros: Vanishing) -> Iterator[list[Info]]:
     if size <= _TINY:
         yield list(between(unions(variables), 4))
         return
-    full = elemental_count(size, size)
+    most = min(MOST_TERMS, elemental_count(size, size) // 2)
     nearest: list[Info] = []
     tried: set[int] = set()
     for offered in _partial_stages(problem, zeros):
-        terms = list(dict.fromkeys(chain(nearest, islice(offered, MOST_TERMS))))
-        nearest = nearest or terms
-        if len(terms) <= min(MOST_TERMS, full // 2) and hash(tuple(terms)) not in tried:
+        terms = list(dict.fromkeys(chain(nearest, islice(offered, 2 * most))))
+        if len(terms) <= most and hash(tuple(terms)) not in tried:
+            nearest = nearest or terms
             tried.add(hash(tuple(terms)))
             yield terms
     if is_complete(problem):
@@ -83,6 +85,8 @@ def _partial_stages(problem: Problem, zeros: Vanishing) -> Iterator[Iterable[Inf
             yield chain(cuts, elemental(parts))
     if len(variables) <= _SMALL:
         return
+    if len(sets) > _CROWDED:
+        yield _beside(sets, variables, 3)
     for some_order in (order, order[::-1]):
         yield _chain_rule(problem.goal, every_row[1:], some_order)
     near = list(_beside(sets, variables, 2))

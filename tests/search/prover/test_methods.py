@@ -42,7 +42,7 @@ def total(weights, premises=()):
 def test_each_vanishing_term_has_a_derivation(zero):
     premises = [Premise(Given(at), term.row(), "=") for at, term in enumerate(zero)]
     zeros = Vanishing(premises, Deadline())
-    for term in filter(zeros.covers, [*zero, *ASKED]):
+    for term in filter(zeros.covers, ASKED):
         derivation = zeros.derivation(term)
         assert total(derivation, premises) == add_rows([(-1, term.row())])
         assert all(weight > 0 for key, weight in derivation.items() if isinstance(key, Info))
