@@ -22,6 +22,7 @@ from exactfair.verdict import Verdict
 IDENTITY, ENCLOSURE = "symbolic identity", "enclosure"
 
 _RESTS = 4
+_HALVINGS_BETWEEN_DESCENTS = 8
 _MOST_HALVINGS_OF_A_LINE = 12
 _MOST_HALVINGS = 30
 
@@ -95,22 +96,12 @@ class _Search:
             for point in probes.suspects(self.claim, task.cell, self.deadline):
                 if refutation := self._refutation(point):
                     return refutation
-        for task in self._widest():
-            moving = task.cell.coordinates_of(names)
-            point = probes.descent(self.claim, task.cell, moving, self.deadline)
-            if refutation := self._refutation(point):
-                return refutation
         for _ in range(MAX_REGION_CELLS):
             if not self.queue or self.deadline.passed:
                 break
             if refutation := self._visit(self.queue.popleft()):
                 return refutation
         return self._conclusion()
-
-    def _widest(self) -> list[_Task]:
-        """Return the tasks of the highest dimension, unless they are points."""
-        sizes = [len(t.cell.coordinates_of(self.claim.value.parameters)) for t in self.queue]
-        return [t for t, size in zip(self.queue, sizes, strict=True) if size == max(1, *sizes)]
 
     def _conclusion(self) -> Decision:
         if self.false_on is not None:
@@ -161,6 +152,11 @@ class _Search:
         except UndefinedError:
             pass
         except UndecidedError as error:
+            if task.halvings % _HALVINGS_BETWEEN_DESCENTS == 0 and not task.rests:
+                names = task.cell.coordinates_of(self.claim.value.parameters)
+                point = probes.descent(self.claim, task.cell, names, self.deadline)
+                if refutation := self._refutation(point):
+                    return refutation
             rests = _RESTS if share.passed else max(0, task.rests - 1)
             self._halve(replace(task, rests=rests), str(error))
         else:

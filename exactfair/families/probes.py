@@ -75,7 +75,7 @@ def descent(
         return _ball(claim, cell, cell.box.centre | place(shares)) * direction
 
     best = slack(shares)
-    for _ in range(_DESCENT_ROUNDS if direction else 0):
+    for _ in range(_DESCENT_ROUNDS if direction and names else 0):
         if best < 0:
             return _fixed(cell, place(shares)).sample()
         if deadline.passed:
