@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 PAPER_LOWER_BOUNDS = ("L1", "L2", "L3", "L1prime")
 _MOST_SOLVES = 40
+_NARROWEST_DEFAULT = Fraction(1, 10**9)
 _STEPS = 40
 _STEPS_PER_CONSTRUCTION = 5
 
@@ -90,7 +91,7 @@ def curve(
 ) -> Curve:
     """Enclose g(r) at all rates within `tol`, and the optimum without fairness likewise.
 
-    By default `tol` is 0.5% of all that the mechanism can know of T.
+    By default `tol` is 0.5% of all that the mechanism can know of T, and at least 1e-9.
 
     >>> from exactfair.distributions import berkeley
     >>> point = curve(berkeley(), sees="X", tol="1/100").at(Fraction(1, 2))
@@ -99,7 +100,8 @@ def curve(
     """
     model = model_of(table, sees, fair)
     if tol is None:
-        tol = Fraction(table.mutual_information(model.inputs, "T").enclosure(2)[1]) / 200
+        known = Fraction(table.mutual_information(model.inputs, "T").enclosure(2)[1])
+        tol = max(known / 200, _NARROWEST_DEFAULT)
     tolerance = read_tolerance(tol, "--band")
     with interruptible(time_limit) as deadline:
         sweeps = [
