@@ -5,6 +5,7 @@ Run as `python -m benchmarks.values --peer PYTHON`, where that interpreter has `
 Each figure comes from a process of its own: CPU seconds after imports and after drawing the
 weights, with building the table included, and the peak memory of the whole process. A table is a
 full cube with seeded weights up to a million, so that hardly two cells share a logarithm.
+A time under three seconds is the best of three.
 """
 
 import argparse
@@ -28,6 +29,7 @@ Work = Callable[[], float | bool]
 NAMES = ("X", "Y", "Z")
 CHAIN_RULE = "I(X;Y,Z) - I(X;Z) - I(X;Y|Z)"
 AGREEMENT = 1e-9
+REPEATED_BELOW_SECONDS = 3
 
 
 def counts_of(cells: int) -> Counts:
@@ -174,6 +176,14 @@ def measure(row: Row, cells: int, python: str, cap: int) -> tuple[float, float, 
     return answer, seconds, megabytes
 
 
+def best_of_three(row: Row, cells: int, python: str, cap: int) -> tuple[float, float, float] | None:
+    first = measure(row, cells, python, cap)
+    if first is None or first[1] > REPEATED_BELOW_SECONDS:
+        return first
+    runs = [first, *(measure(row, cells, python, cap) or first for _ in range(2))]
+    return min(runs, key=lambda run: run[1])
+
+
 def compare(peer: str | None, cap: int, most_cells: int) -> None:
     print("| work | cells | tool | CPU s | MB | time over exactfair's |")
     print("|---|--:|---|--:|--:|--:|")
@@ -185,7 +195,7 @@ def compare(peer: str | None, cap: int, most_cells: int) -> None:
                 python = sys.executable if row.tool.startswith("exactfair") else peer
                 if python is None or (cells not in row.sizes and row is not rows[0]):
                     continue
-                found = measure(row, cells, python, cap)
+                found = best_of_three(row, cells, python, cap)
                 ours = ours or found
                 if ours is None or ours[0] is False:
                     sys.exit(f"exactfair did not settle {task} on {cells:,} cells")
