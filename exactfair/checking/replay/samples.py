@@ -12,7 +12,9 @@ from exactfair.language.syntax import Names
 from exactfair.language.walk import walk
 from exactfair.numbers import Value
 
-RANDOM_MECHANISMS = 3
+_MECHANISMS = 3
+_LARGE_TABLE = 2_000
+"""Past this many possible cells a random mechanism is costly, so only one is drawn."""
 _KEEPS = (Fraction(1, 2), Fraction(1, 8), Fraction(1, 64))
 _DRAWN, _ERASED = "drawn at random", "erased at random"
 
@@ -24,11 +26,12 @@ class Sampler:
         self.constant = Candidate(table, (), "a constant")
         self._table = table
         self._seed = seed
+        self._numbers = range(_MECHANISMS if table.size(table.variables) <= _LARGE_TABLE else 1)
         self._drawn: dict[tuple[Names, Names, int], Candidate] = {}
 
     def unconstrained(self) -> list[Candidate]:
         try:
-            return [self._draw((), (), number) for number in range(RANDOM_MECHANISMS)]
+            return [self._draw((), (), number) for number in self._numbers]
         except LimitError:
             return []
 
@@ -37,7 +40,7 @@ class Sampler:
         try:
             found = [
                 next(filter(admits, self._attempts(problem.written, number)), None)
-                for number in range(RANDOM_MECHANISMS)
+                for number in self._numbers
             ]
         except (UndecidedError, LimitError):
             return []
