@@ -17,7 +17,7 @@ from exactfair.search.prover.information import Info, Row, elemental, members, u
 from exactfair.search.prover.problem import Premise, Problem
 from exactfair.search.prover.rays import Cone
 
-_PROGRAMS = {5: 300, 6: 1000, 7: 220, 8: 60}
+_PROGRAMS = {5: 300, 6: 1000, 7: 160, 8: 30}
 """How many cones of each size may be tried, which is a few seconds' worth.
 
 For three variables or fewer Shannon's inequalities are all there is, so no copy can help.
