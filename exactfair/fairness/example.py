@@ -13,13 +13,14 @@ from exactfair.checking.general import prove_development
 from exactfair.checking.loading import Development, load
 from exactfair.checking.parameters import Given
 from exactfair.checking.replay.runs import replay_table
-from exactfair.checking.results import Measurement, Subject
+from exactfair.checking.results import Comparison, Measurement, Subject
+from exactfair.checking.subjects import subject_of
 from exactfair.constructions.staged import StagedTable
 from exactfair.display import Displayed
 from exactfair.distributions import Distribution, berkeley
 from exactfair.errors import InputError, LimitError, Place, UndecidedError
 from exactfair.evaluation import evaluate_expression
-from exactfair.fairness.bounds import Bounds, bounds, with_roles_and_rate
+from exactfair.fairness.bounds import Bounds, bounds, value_of, with_roles_and_rate
 from exactfair.fairness.design import construct
 from exactfair.fairness.example_search import DEFAULT_RATE, Found, Property
 from exactfair.fairness.formulas import RATE, formula, paper_scope
@@ -132,6 +133,12 @@ def example(
     laws = {bound: RECIPES[bound].build(base, keep)}
     theorem = _theorem(formula(bound).theorem)
     steps, proved = _replayed(theorem, member, value, progress)
+    # A replay puts the best of all that it tried in place of g. The reader knows only this Y.
+    achieved = Comparison(
+        laws[bound].mutual_information("T", "Y"), ">=", value_of(formula(bound), member, value)
+    )
+    conclusion = subject_of(theorem)
+    steps[conclusion] = replace(steps[conclusion], comparisons=(achieved,))
     deadline = Deadline(time_limit)
     for name in ("gc", *(name for name in LOWER_BOUNDS if found[name] is not None)):
         if name not in laws and not deadline.passed:

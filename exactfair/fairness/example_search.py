@@ -126,7 +126,7 @@ def _require_known(node: syntax.Node, scalars: Sequence[str]) -> None:
 def _rates(
     rate: str | Fraction | int | float | None, relations: Sequence[syntax.Relation]
 ) -> dict[str, syntax.Expression]:
-    """Return the rates to try: the one given, or those that a relation compares r with, and more."""
+    """Return the rates to try: the one given, or the usual ones and those compared with r."""
     if rate is not None:
         text = rate if isinstance(rate, str) else str(to_fraction(rate, Place("--rate")))
         tree = parse_expression(text, "--rate")

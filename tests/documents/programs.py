@@ -56,7 +56,7 @@ def typeset(source, folder):
 
 
 def browse(source, folder, width=900):
-    """Return what Chromium shows of a page in a file. Its policy is lifted, so scripts would run."""
+    """Return what Chromium shows of a page in a file. Its policy is lifted, so scripts run."""
     page = folder / "page.html"
     unguarded = re.sub(r'<meta http-equiv="Content-Security-Policy".*', "", source)
     page.write_text(unguarded.replace("</body>", _PROBE + "</body>"), encoding="utf-8")

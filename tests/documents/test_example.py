@@ -45,7 +45,7 @@ def test_each_closed_form_and_decimal_is_the_entropy_that_it_stands_beside(table
 def test_the_pieces_give_back_the_law_of_x_given_s(markdown):
     header, *rows = table_headed(markdown, "piece")
     for column, gender in ((3, "male"), (4, "female")):
-        assert header[column].endswith("$" + gender)
+        assert header[column].endswith(";" + gender)
         law = berkeley().channel("X", "S").row(gender)
         for (department,), probability in law.items():
             assert sum(value_of(row[2]) for row in rows if row[column] == department) == probability
@@ -55,7 +55,7 @@ def test_each_step_shows_its_sides_and_slack_on_the_mechanism_that_is_drawn(work
     relation = r"(?:=|\\le|\\ge)"
     previous, checked = None, 0
     for _, text, left, right, slack in table_headed(markdown, "slack")[1:]:
-        formula = re.match(r"(?:&nbsp;)*\$(.*?)\$", text)
+        formula = re.match(r"(?:&nbsp;)* ?\$(.*?)\$", text)
         sides = re.split(f" {relation} ", formula[1]) if formula else []
         if len(sides) == 2:
             typed = [as_text(side).replace("\\alpha", "alpha*").strip() for side in sides]

@@ -27,6 +27,7 @@ def subjects():
         exactfair.audit(TABLE, built.mechanism, no_optimum=True),
         exactfair.prove("I(X;Z) <= I(X;Y)", given="X -> Y -> Z"),
         exactfair.prove("H(X) <= H(Y)"),
+        exactfair.prove("I(X;Y) <= min(H(X), H(Y))"),
         exactfair.prove("I(S;T) > 0", on=TABLE),
         exactfair.find_example("L1 > 0"),
     ]

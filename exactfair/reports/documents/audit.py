@@ -22,7 +22,7 @@ _CRITERIA = {"parity": "demographic parity", "odds": "equalized odds"}
 def audit_page(
     result: Audit, numerals: Numerals, about: Sequence[Text] = (), scale: int = 1
 ) -> Page:
-    """Return the findings and the figures behind them. A group's size is its weight over `scale`."""
+    """Return the findings and their figures. A group's size is its weight over `scale`."""
     blocks: list[Block] = [
         *([Paragraph(joined(about, " "))] if about else []),
         Heading("Findings"),
@@ -96,7 +96,7 @@ def _groups(result: Audit, numerals: Numerals, scale: int) -> Table:
     if len(shown) > _SHOWN_GROUPS:
         caption = f"The largest {_SHOWN_GROUPS:,} of {count(len(shown), 'group')}."
         shown = heapq.nlargest(_SHOWN_GROUPS, shown, key=lambda group: group[1])
-    rows = [
+    rows: list[list[Text]] = [
         [
             label(group),
             numerals.probability(Fraction(size, scale)),
@@ -105,14 +105,19 @@ def _groups(result: Audit, numerals: Numerals, scale: int) -> Table:
         ]
         for group, size in shown
     ]
-    header = [prose("group $S$"), "size", "share", *((Math("Y = {}"), label(y)) for y in outcomes)]
+    header = [
+        prose("group $S$"),
+        "size",
+        "share",
+        *((Math("Y"), "\xa0=\xa0", label(y)) for y in outcomes),
+    ]
     return Table(header, rows, "w" + "r" * (len(header) - 1), caption)
 
 
 def _gaps(heading: str, gaps: Sequence[Gap], numerals: Numerals) -> Iterator[Block]:
     if not gaps:
         return
-    rows = [
+    rows: list[list[Text]] = [
         [
             *map(label, (*gap.given, gap.outcome)),
             label(gap.highest),
@@ -128,7 +133,7 @@ def _gaps(heading: str, gaps: Sequence[Gap], numerals: Numerals) -> Iterator[Blo
     if len(gaps) > _SHOWN_GAPS:
         caption += f" These are the widest {_SHOWN_GAPS} of {len(gaps):,} gaps."
     yield Heading(heading)
-    header = [*variables, "most in", "rate", "least in", "rate", "gap"]
+    header: list[Text] = [*variables, "most in", "rate", "least in", "rate", "gap"]
     yield Table(header, rows, "l" * len(variables) + "lrlrr", caption)
 
 

@@ -10,6 +10,7 @@ from exactfair.distributions import Distribution
 from exactfair.language import syntax
 from exactfair.reports.check import root_problems
 from exactfair.reports.documents.errata import (
+    compared,
     counterexample_blocks,
     erratum_blocks,
     headline,
@@ -17,7 +18,7 @@ from exactfair.reports.documents.errata import (
 )
 from exactfair.reports.documents.laws import family_law, joint_law
 from exactfair.reports.documents.model import Block, Heading, Items, Page, Paragraph, Table
-from exactfair.reports.documents.notation import count, definition, name, settings
+from exactfair.reports.documents.notation import count, definition, name, reread, settings
 from exactfair.reports.documents.numerals import Numerals
 from exactfair.reports.documents.steps import (
     Row,
@@ -118,7 +119,7 @@ class _Report:
         refuted = " Every claim stated to be false has a counterexample." * bool(result.refutations)
         replayed = f" The steps were also replayed exactly, on {count(len(result.runs), 'table')}."
         return (
-            "Every theorem follows, for all finite distributions, from the assumptions listed below."
+            "Every theorem follows, for all finite distributions, from the assumptions below."
             + refuted
             + replayed * bool(result.runs)
         )
@@ -129,13 +130,17 @@ class _Report:
         for step in found:
             place = step.subject.place
             yield Heading((step.subject.name, ": ", verdict_text(step.verdict)), 2)
-            yield Paragraph((Code(place.source), f", line {place.line}: ", Code(step.statement)))
+            yield Paragraph((Code(place.source), f", line {place.line}: ", reread(step.statement)))
             if step.reason:
                 yield Paragraph(f"Why: {step.reason}.")
             if step.hint:
                 yield Paragraph(f"Hint: {step.hint}.")
             if step.counterexample:
                 yield from counterexample_blocks(step.counterexample, self._numerals)
+            if step.measurement and step.measurement.verdict is Verdict.REFUTED:
+                sides = (compared(c, self._numerals) for c in step.measurement.comparisons)
+                if would := joined(sides, last=" and "):
+                    yield Paragraph(prose("There it would give @.", would))
 
     def table(self) -> Iterator[Block]:
         on, runs = self._result.on, self._result.runs

@@ -63,7 +63,7 @@ def counterexample_blocks(
 def erratum_blocks(
     development: Development, result: StepResult, numerals: Numerals
 ) -> Iterator[Block]:
-    """Yield the claim, its counterexample, and the numbers that meet its hypotheses and break it."""
+    """Yield the claim, its counterexample, and the numbers that break it there."""
     claim = next(c for c in development.every(syntax.Refuted) if subject_of(c) == result.subject)
     yield Heading(headline(result), 2)
     claimed = prose("The claim is that @. ", claim_text(claim.claim, claim.assumptions))
@@ -75,7 +75,7 @@ def erratum_blocks(
     if terms := list(_terms(development, claim, found, numerals)):
         sentences.append(prose("Here @.", joined(terms, last=" and ")))
     if measurement.comparisons:
-        sides = joined((_compared(c, numerals) for c in measurement.comparisons), last=" and ")
+        sides = joined((compared(c, numerals) for c in measurement.comparisons), last=" and ")
         cited = joined((cite.id for cite in claim.using), last=" and ")
         using = prose("with @ ", cited) if claim.using else ()
         met = "The hypotheses hold, but " if claim.assumptions else "So "
@@ -100,7 +100,7 @@ def _terms(
         yield prose("$@ @$", written, value) if isinstance(written, Math) else (written, " ", value)
 
 
-def _compared(comparison: Comparison, numerals: Numerals) -> Text:
+def compared(comparison: Comparison, numerals: Numerals) -> Text:
     left, right = numerals.number(comparison.left), numerals.number(comparison.right)
     relation = Math(OPERATORS[comparison.relation])
     if isinstance(left, Math) and isinstance(right, Math):

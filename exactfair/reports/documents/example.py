@@ -93,11 +93,9 @@ def _proof(worked: Example, numerals: Numerals) -> Iterator[Block]:
         outcome = Styled("alert", "Not every step was shown to be true here")
     yield Paragraph(
         prose(
-            "Both sides of each step are measured on this mechanism. The slack is how far an "
-            "inequality is from equality, and eq@ is equation (@) of the paper. @@. Where $g$ "
-            "appears, the utility of a feasible mechanism stands in for it.",
-            Math("N"),
-            Math("N"),
+            "Both sides of each step are measured on this mechanism, whose utility stands in for "
+            "$g$ in the last line. The slack is how far an inequality is from equality. A label "
+            "such as eq5 is the number of an equation in the paper. @@.",
             outcome,
             ", and the proof is also checked for all finite distributions" * worked.proved,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from exactfair.distributions import EntropySource
 from exactfair.fairness.example import LOWER_BOUNDS, REGIONS, Example
 from exactfair.fairness.formulas import formula
 from exactfair.numbers import Value, maximum
@@ -37,7 +38,7 @@ def bounds_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
     )
     yield Table(["bound", "formula", "value", "reached"], rows, "lwrr", groups=[len(lower)])
     yield Paragraph(joined([_best(lower), *_optimum(worked, numerals)], " "))
-    ends = worked.optimum and (worked.optimum.lower, worked.optimum.upper)
+    ends = (worked.optimum.lower, worked.optimum.upper) if worked.optimum else None
     reaches = [Reach(bound_name(n), value, worked.reached.get(n)) for n, value in lower.items()]
     caption = "What each lower bound promises, and what its mechanism reaches."
     yield Figure("bounds", bounds_figure(reaches, upper, ends), caption)
@@ -93,7 +94,7 @@ def diagram_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
     drawing = information_figure({region: short.number(value) for region, value in values.items()})
     caption = "The mechanism above, drawn as in Figure\xa02 of the paper. Areas are not to scale."
     yield Figure("information diagram", drawing, caption)
-    laws = [("the mechanism above", worked.law)]
+    laws: list[tuple[Text, EntropySource]] = [("the mechanism above", worked.law)]
     text = (
         "The paper’s second problem maximises the light region while the dark one is at most $r$."
     )

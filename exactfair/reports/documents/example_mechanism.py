@@ -34,8 +34,8 @@ def mechanism_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
     leakage, rate, utility = (numerals.equals(worked[f"I({v};Y)"]) for v in "SXT")
     yield Paragraph(
         prose(
-            "Measured on the joint law, $Y$ has the leakage $I(S;Y) @$, the rate $I(X;Y) @$ and the "
-            "utility $I(T;Y) @$.",
+            "Measured on the joint law, $Y$ has the leakage $I(S;Y) @$, the rate $I(X;Y) @$ and "
+            "the utility $I(T;Y) @$.",
             leakage,
             rate,
             utility,

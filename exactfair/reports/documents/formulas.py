@@ -83,7 +83,7 @@ def _space(token: Element) -> None:
 
 
 def _space_functions(row: Element) -> None:
-    """Put thin spaces around `log` and `sup`, and none between a sign and what it is the sign of."""
+    """Put thin spaces around `log` and `sup`, and none after a minus that is a sign."""
     children = list(row)
     row[:] = []
     for before, child, after in zip(

@@ -35,9 +35,10 @@ _MACROS = {
     r"\exactfairfit": r"""% Shrinks a table or a picture that is wider than the column.
 \providecommand{\exactfairfit}[1]{%
   \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}""",
-    r"\exactfairchar": r"""% A character by its code: itself under XeTeX or LuaTeX if the font has it.
+    r"\exactfairchar": r"""% A character under XeTeX or LuaTeX if the font has it, or its code.
 \providecommand{\exactfairchar}[1]{%
-  \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1 \else\texttt{\scriptsize[U+#1]}\fi}""",
+  \ifnum0\ifdefined\Umathchar\iffontchar\font"#1 1\fi\fi>0 \char"#1
+  \else\texttt{\scriptsize[U+#1]}\fi}""",
 }
 _TABLE_STYLE = rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
 _SECTIONS = ("section", "subsection", "subsubsection")
@@ -73,7 +74,13 @@ def _block(block: Block, fragment: bool) -> str:
         case Display(text):
             # Unlike \[...\], this breaks a formula that is longer than the line.
             centred = r"{\centering\everymath{\displaystyle}\lineskip=4pt\lineskiplimit=4pt"
-            return f"\\nopagebreak\\smallskip\n{centred}\n{_wrapped(latex_text(text))}\\par}}\\smallskip"
+            return "\n".join(
+                [
+                    r"\nopagebreak\smallskip",
+                    centred,
+                    _wrapped(latex_text(text)) + r"\par}\smallskip",
+                ]
+            )
         case Items(items):
             lines = (_wrapped(rf"\item {latex_text(item)}") for item in items)
             return "\n".join(

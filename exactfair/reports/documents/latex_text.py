@@ -113,7 +113,7 @@ def spelled(character: str) -> str | None:
         return _SPELLINGS[character]
     if character.isascii():
         return escape(character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return None

@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from exactfair.distributions import Channel, Distribution
 from exactfair.distributions.labels import Outcome
-from exactfair.errors import InputError
-from exactfair.language.parser import parse_given
 from exactfair.numbers import Value
 from exactfair.reports.documents.model import Block, Paragraph, Table
-from exactfair.reports.documents.notation import count, label, name, names, statement
+from exactfair.reports.documents.notation import count, label, name, names, reread
 from exactfair.reports.documents.numerals import Numerals, closed_form, fraction
 from exactfair.reports.documents.text import Math, Text, joined, prose
 from exactfair.reports.documents.widths import fits
@@ -119,15 +117,8 @@ def family_law(family: Family) -> list[Block]:
 
 def region_text(family: Family) -> Text:
     """Return the region of a family's parameters, with its conditions set as mathematics."""
-
-    def condition(text: str) -> Text:
-        try:
-            return joined(map(statement, parse_given(text)))
-        except InputError:
-            return text
-
     parts = re.split(r"( and | or )", str(family.region))
-    return tuple(part if number % 2 else condition(part) for number, part in enumerate(parts))
+    return tuple(part if number % 2 else reread(part) for number, part in enumerate(parts))
 
 
 def channel_law(channel: Channel, numerals: Numerals, caption: Text = ()) -> Table:
@@ -252,8 +243,7 @@ def with_headings(
     caption: Text,
 ) -> Table | None:
     """Return a table whose last columns are headed `X = a`, `X = b` or else `X = a`, `b`."""
-    equals = Math(variable.tex + " = {}") if isinstance(variable, Math) else (variable, " = ")
-    named = [(equals, value) for value in values]
+    named = [(variable, "\xa0=\xa0", value) for value in values]
     choices = [named] * (len(values) <= _FEW_COLUMNS) + [[named[0], *values[1:]]]
     tables = (Table([*leading, *headings], rows, align, caption) for headings in choices)
     return next(filter(fits, tables), None)

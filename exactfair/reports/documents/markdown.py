@@ -46,7 +46,7 @@ def _block(block: Block) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * (level + 1)} {_text(text)}"
-        case Display(Math(tex)):
+        case Display(Math(tex) | (Math(tex),)):
             return f"$$\n{_formula(tex)}\n$$"
         case Paragraph(text) | Display(text):
             return _line(text)
@@ -72,7 +72,13 @@ def _line(text: Text) -> str:
 
 
 def _text(text: Text) -> str:
-    return "".join(map(_span, spans(text)))
+    written = ""
+    for part in map(_span, spans(text)):
+        # A dollar sign opens or closes a formula only beside a plain space or punctuation.
+        opens = part.startswith("$") and re.search(r"(&nbsp;|\w)$", written)
+        closes = re.search(r"(?<!\\)\$$", written) and re.match(r"&nbsp;|\w", part)
+        written += " " + part.removeprefix("&nbsp;") if opens or closes else part
+    return written
 
 
 def _span(span: Text) -> str:

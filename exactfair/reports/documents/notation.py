@@ -4,8 +4,10 @@ import zlib
 from collections.abc import Iterable, Mapping
 
 from exactfair.distributions.labels import Label, label_text
+from exactfair.errors import InputError
 from exactfair.language import syntax
 from exactfair.language.latex import name_latex, to_latex
+from exactfair.language.parser import parse_given
 from exactfair.language.printer import to_text
 from exactfair.language.walk import scalars_of, variables_of
 from exactfair.numbers import Value
@@ -72,6 +74,14 @@ def statement(node: syntax.Expression | syntax.Relation) -> Math | Code:
     if holds_text or not all(map(_is_symbol, words)) or narrowest(formula) > _WIDEST_PIECE:
         return Code(source)
     return formula
+
+
+def reread(source: str) -> Text:
+    """Return relations that were written out as text, as mathematics if they can be read."""
+    try:
+        return joined(map(statement, parse_given(source)))
+    except InputError:
+        return source
 
 
 def settings(values: Mapping[str, Value], numerals: Numerals) -> Text:

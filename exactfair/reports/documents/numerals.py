@@ -44,7 +44,7 @@ def _is_bulky(value: Value) -> bool:
 
 
 def _rational(value: Value) -> Fraction | None:
-    """Return the value as a fraction, if it is one. Of a bulky value only a simple one is sought."""
+    """Return the value as a fraction, if it is one. If it is bulky, only a simple one counts."""
     if value.parameters or not _is_bulky(value):
         return value.rational()
     guess = value.bounds()[0].limit_denominator(_SIMPLE_DENOMINATOR)

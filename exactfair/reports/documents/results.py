@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from exactfair.checking.prove.proof import Proof
 from exactfair.fairness.formulas import NAMES, formula
 from exactfair.fairness.recipes import MEASURES
 from exactfair.language import syntax
@@ -19,7 +20,6 @@ from exactfair.reports.documents.text import Code, Math, Styled, Text, joined, p
 
 if TYPE_CHECKING:
     from exactfair.checking.prove.answer import Answer
-    from exactfair.checking.prove.proof import Proof
     from exactfair.constructions.mechanism import Mechanism
     from exactfair.fairness.bounds import Bounds
     from exactfair.fairness.design import Design
@@ -95,8 +95,13 @@ def answer_blocks(answer: Answer, numerals: Numerals) -> Iterator[Block]:
             f" {answer.reason[0].upper()}{answer.reason[1:].rstrip('.')}." if answer.reason else (),
         )
     )
-    if answer.proof:
+    if isinstance(answer.proof, Proof):
         yield from _proof_blocks(answer.proof)
+    elif answer.proof:
+        for number, case in enumerate(answer.proof.cases, start=1):
+            assumed = joined(map(statement, case.statement.givens), last=" and ")
+            yield Paragraph(prose("Case @, given @.", str(number), assumed))
+            yield from _proof_blocks(case)
     if answer.counterexample:
         yield from counterexample_blocks(answer.counterexample, numerals)
     rows = [

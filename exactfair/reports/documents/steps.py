@@ -53,6 +53,7 @@ def proof_rows(theorem: syntax.Theorem) -> list[Row]:
 def rows_of(lines: Iterable[syntax.Line], theorem: str | None, indent: str = "") -> Iterator[Row]:
     """Yield a row for each line. A chain is its links, and each after the first is half written."""
     after_chain = False
+    text: Text
     for line in lines:
         subject = subject_of(line, theorem)
         match line:
@@ -146,7 +147,7 @@ def _sides(comparison: Comparison, numerals: Numerals) -> list[Text]:
 
 def verdict_table(rows: Sequence[Row], verdict_of: Callable[[Subject], Verdict | None]) -> Table:
     """Return the rows with the verdict on each."""
-    verdicts = (row.subject and verdict_of(row.subject) for row in rows)
+    verdicts = (verdict_of(row.subject) if row.subject else None for row in rows)
     body = [
         [row.label, row.text, verdict_text(verdict) if verdict else ()]
         for row, verdict in zip(rows, verdicts, strict=True)

@@ -65,7 +65,8 @@ def _shape(shape: Shape, top: float) -> str:
             )
         case Label((x, y), text, align, colour):
             place = f'x="{_px(x)}" y="{_px(top - y + 0.25 * LABEL_EM)}"'
-            return f'<text {place} text-anchor="{_ANCHORS[align]}" fill="#{colour}">{_text(text)}</text>'
+            look = f'text-anchor="{_ANCHORS[align]}" fill="#{colour}"'
+            return f"<text {place} {look}>{_text(text)}</text>"
 
 
 def _ellipse(ellipse: Ellipse, top: float) -> str:
