@@ -13,6 +13,7 @@ the certificate; the peer's cover building its expressions and deciding them in 
 import argparse
 import json
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -61,17 +62,15 @@ def for_peer(relation: syntax.Relation) -> dict[str, Any]:
 
 def peers(case: Case, python: str, cap: float) -> float | None:
     relations = Statement.read(case["statement"], case["given"]).relations
-    try:
-        finished = subprocess.run(
-            [python, HERE / "psitip_peer.py"],
-            input=json.dumps([for_peer(relation) for relation in relations]),
-            capture_output=True,
-            text=True,
-            timeout=cap,
-            check=True,
-        )
-    except subprocess.TimeoutExpired:
+    finished = subprocess.run(
+        [python, HERE / "psitip_peer.py", str(cap)],
+        input=json.dumps([for_peer(relation) for relation in relations]),
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    if finished.returncode == -signal.SIGPROF:
         return None
+    finished.check_returncode()
     proved, seconds = json.loads(finished.stdout.splitlines()[-1])
     if not proved:
         sys.exit(f"{case['id']}: the answers disagree")

@@ -1,10 +1,12 @@
 """Decide one statement with PSITIP. `benchmarks.prover` runs this in the peer's own interpreter.
 
-It reads the statement as JSON, and prints the answer with the CPU seconds that it took.
+It reads the statement as JSON, and prints the answer with the CPU seconds that it took. Its one
+argument is the most that it may take.
 """
 
 import json
 import operator
+import signal
 import sys
 import time
 from fractions import Fraction
@@ -36,6 +38,7 @@ def main():
     claim, *givens = json.load(sys.stdin)
     PsiOpts.setting(solver="ortools.GLOP")
     bool(I(rv("A") & rv("B") | rv("C")) <= H(rv("A")))  # Loads the solver, which is not timed.
+    signal.setitimer(signal.ITIMER_PROF, float(sys.argv[1]))  # Ends the process at the cap.
     start = time.process_time()
     assumed = reduce(operator.and_, map(relation, givens), Region.universe())
     proved = bool(assumed.implies(relation(claim)))

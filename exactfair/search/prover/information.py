@@ -13,7 +13,7 @@ Row = Mapping[Column, Rational]
 
 
 class Info(NamedTuple):
-    """`I(left; right | given)`, for disjoint sides; or a conditional entropy, if `left == right`."""
+    """`I(left; right | given)`, for disjoint sides; a conditional entropy if they are equal."""
 
     left: int
     right: int
