@@ -124,6 +124,11 @@ def test_the_latex_compiles_within_its_margins(worked, tmp_path):
 
 
 @needs_latex
+def test_twelve_decimals_still_fit(worked, tmp_path):
+    assert "0.500000000000" in typeset(document(worked, decimals=12).render("tex"), tmp_path)
+
+
+@needs_latex
 def test_a_fragment_fits_one_column_of_two(worked, tmp_path):
     fragment = document(worked).render("tex", fragment=True)
     assert "documentclass" not in fragment

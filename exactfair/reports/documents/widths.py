@@ -17,6 +17,8 @@ GAP = 1.0
 HANG = 2.4
 """The indent of a hanging line."""
 
+_ATTACHED = 2.5
+"""Room for the sign before a formula and the spaces after it, which stay with it."""
 _SCRIPT = 0.82
 _TYPEWRITER = 0.53
 _CODE_POINT = 4.0
@@ -114,7 +116,7 @@ def column_widths(table: Table) -> list[float]:
     columns = list(zip(table.header, *table.rows, strict=True))
     widths = natural_widths(table)
     least = [
-        max(map(narrowest, column)) + HANG * (table.hanging and kind == "w")
+        max(map(narrowest, column)) + (HANG + _ATTACHED) * (table.hanging and kind == "w")
         for column, kind in zip(columns, table.align, strict=True)
     ]
     room = PAGE - GAP * (len(columns) - 1)
