@@ -188,3 +188,19 @@ def test_the_same_files_give_the_same_bytes(tmp_path):
         print(json.dumps(certificate(check(sys.argv[1]))))"""
     here = json.dumps(certified(tmp_path))
     assert python(code, tmp_path / "mine.proof", seed="1").stdout == here + "\n"
+
+
+def test_the_maps_of_a_strong_representation_are_stored(tmp_path, monkeypatch):
+    def latin(residual):
+        """Choose maps that miss the lemma's bound, so that the search is needed."""
+        chosen = tuple((w + len(residual.maps)) % 17 for w in range(17))
+        shifted = tuple(sorted(row)[w % len(row)] for w, row in enumerate(residual.rows))
+        return chosen if residual.admits(chosen) else shifted
+
+    monkeypatch.setattr("exactfair.constructions.peeling._Residual.greedy_map", latin)
+    text = "variables X, T\ntheorem t:\n    show 0 = 0\n    take Y = sfrl(T from X)\n    qed\n"
+    table = Distribution(("X", "T"), {(x, t): 1 for x in range(17) for t in range(17)})
+    stored = certified(tmp_path, text, on=table)
+    assert verify(stored)
+    stored["evidence"]["maps"].pop()
+    assert "maps that are not stored" in verify(stored).reason
