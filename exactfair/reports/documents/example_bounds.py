@@ -48,7 +48,7 @@ def _best(lower: dict[str, Value]) -> Text:
     top = maximum(*lower.values())
     best = [bound_name(name) for name, value in lower.items() if value == top]
     verb = "bound is" if len(best) == 1 else "bounds are"
-    empty = prose(", though a constant $Y$ does @", "better" if top < 0 else "as well")
+    empty = ", though a bound that is not positive says nothing"
     return prose(
         "The best lower @ @@.", verb, joined(best, last=" and "), empty if top <= 0 else ()
     )

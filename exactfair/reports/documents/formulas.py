@@ -64,6 +64,8 @@ def mathml(tex: str) -> Element:
             _space(element)
         elif element.tag == "mrow":
             _space_functions(element)
+        elif element.tag in ("msup", "msubsup"):
+            _lower_prime(element)
     return root
 
 
@@ -76,10 +78,18 @@ def _space(token: Element) -> None:
         token.tag = "mi"
     elif token.text == "⟂":
         token.tag = "mo"
-    elif token.text in ("′", "″"):
-        token.set("class", "prime")
     elif token.text in ("T", "U", "V", "W", "Y"):
         token.set("class", "leaning")
+
+
+def _lower_prime(script: Element) -> None:
+    """Set a prime beside its letter. Its glyph is raised already, and would be raised twice."""
+    base, *below, prime = script
+    if html.unescape(prime.text or "") in ("′", "″"):
+        primed = Element("mrow")
+        primed.extend([base, prime])
+        script.tag = "msub" if below else "mrow"
+        script[:] = [primed, *below]
 
 
 def _space_functions(row: Element) -> None:

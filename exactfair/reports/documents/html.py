@@ -33,7 +33,7 @@ _STYLE = """\
 .exactfair { overflow-wrap: break-word; }
 .exactfair math { font-family: 'Latin Modern Math', 'STIX Two Math', 'Cambria Math', math; }
 .exactfair mfrac { font-size: 1.1em; padding: 0.1em; }
-.exactfair .prime { font-feature-settings: 'ssty'; }
+.exactfair .leaning:has(+ mi:last-child) { padding-right: 0.1em; }
 .exactfair math > mrow > .leaning:last-child { padding-right: 0.13em; }
 .exactfair code { font-size: 0.85em; }
 .exactfair figure { margin: 1.2em 0; text-align: center; break-inside: avoid; }
@@ -61,7 +61,7 @@ _TAGS = {"strong": "<strong>%s</strong>"} | {
 # The last two classes keep Jupyter from reading a label such as $x$ as mathematics.
 _WRAPPER = '<div class="exactfair tex2jax_ignore mathjax_ignore">'
 _NARROW_COLUMN = 12
-_PUNCTUATED = re.compile(r"\(?<math>(?:(?!</math>).)*</math>[.,;:)]+(?!</span>)")
+_PUNCTUATED = re.compile(r"\(?<math>(?:(?!</math>).)*</math>[.,;:)\xa0]+(?!</span>)")
 
 
 def to_html(page: Page, *, fragment: bool = False) -> str:

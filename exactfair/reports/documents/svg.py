@@ -111,7 +111,5 @@ def _formula(element: Element) -> str:
 
 
 def _script(text: str, drop: int) -> str:
-    if text == "′":
-        return text
     # The empty-looking span is a zero-width space, which carries the baseline back.
     return f'<tspan dy="{drop}" font-size="72%">{text}</tspan><tspan dy="{-drop}">&#8203;</tspan>'
