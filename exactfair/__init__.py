@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from exactfair.certificates.certify import certify
     from exactfair.certificates.verify import Verification, verify
     from exactfair.checking.check import check
+    from exactfair.checking.prove.answer import Answer
     from exactfair.checking.prove.deciding import prove
     from exactfair.checking.results import CheckResult
     from exactfair.constructions.mechanism import Mechanism
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from exactfair.fairness.apply import apply
     from exactfair.fairness.audit import Audit, audit
     from exactfair.fairness.bounds import Bounds, bounds
+    from exactfair.fairness.curve import curve
     from exactfair.fairness.design import Design, construct, design
     from exactfair.fairness.example import example
     from exactfair.fairness.example_search import find_example
@@ -32,9 +34,11 @@ if TYPE_CHECKING:
     from exactfair.files.tables import TableWarning, read_table
     from exactfair.numbers import Value
     from exactfair.reports.documents.subjects import document
+    from exactfair.reports.plot import plot_curve
     from exactfair.verdict import Verdict
 
 __all__ = [
+    "Answer",
     "Audit",
     "Bounds",
     "Channel",
@@ -59,6 +63,7 @@ __all__ = [
     "certify",
     "check",
     "construct",
+    "curve",
     "design",
     "document",
     "evaluate",
@@ -67,6 +72,7 @@ __all__ = [
     "load_mechanism",
     "named_family",
     "optimum",
+    "plot_curve",
     "prove",
     "read_table",
     "regimes",
@@ -79,6 +85,7 @@ _HOMES = {
     "certificates.verify": ("Verification", "verify"),
     "checking.check": ("check",),
     "checking.results": ("CheckResult",),
+    "checking.prove.answer": ("Answer",),
     "checking.prove.deciding": ("prove",),
     "constructions.mechanism": ("Mechanism",),
     "distributions": ("Channel", "Distribution", "berkeley"),
@@ -87,6 +94,7 @@ _HOMES = {
     "fairness.apply": ("apply",),
     "fairness.audit": ("Audit", "audit"),
     "fairness.bounds": ("Bounds", "bounds"),
+    "fairness.curve": ("curve",),
     "fairness.design": ("Design", "construct", "design"),
     "fairness.example": ("example",),
     "fairness.example_search": ("find_example",),
@@ -99,6 +107,7 @@ _HOMES = {
     "files.tables": ("TableWarning", "read_table"),
     "numbers": ("Value",),
     "reports.documents.subjects": ("document",),
+    "reports.plot": ("plot_curve",),
     "verdict": ("Verdict",),
 }
 
