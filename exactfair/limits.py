@@ -93,7 +93,7 @@ FAMILY_SECONDS = 60
 FAMILY_STEP_SECONDS = 20
 """Seconds for one step of a replay on a family, where no identity or general proof decides it."""
 FAMILY_HYPOTHESIS_SECONDS = 1
-"""Seconds to show that a hypothesis is false on a whole family. Past it, the claim is conditional."""
+"""Seconds to show a hypothesis false on a whole family. Past them, the claim is conditional."""
 
 # The optimum
 
