@@ -24,6 +24,8 @@ MAX_PRECISION_BITS = 1 << 16
 """Working precision at which a sign that is not known to be non-zero is left undecided."""
 MAX_SHOWN_DIGITS = 10_000
 """Significant digits asked of an enclosure."""
+MAX_WRITTEN_LOGARITHMS = 200_000
+"""Logarithms, before factoring, in a value whose closed form a command works out."""
 MAX_DECIMALS = 12
 """Decimal places in a worked example or a report."""
 

@@ -1,5 +1,6 @@
 """The `exactfair` command. Each subcommand is a module of its name, loaded only when it is run."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ COMMANDS = {
     "verify": "Recheck a certificate.",
 }
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""A table is millions of tuples with no cycles, which the default would scan over and over."""
 
 
 class _LazyGroup(click.Group):
@@ -67,6 +70,7 @@ def exactfair() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the terminal.
     try:

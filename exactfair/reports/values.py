@@ -2,7 +2,10 @@
 
 from decimal import Decimal
 
+from exactfair.limits import MAX_WRITTEN_LOGARITHMS
 from exactfair.numbers import Value
+from exactfair.numbers.atoms import LogSum
+from exactfair.numbers.normal import atoms_within
 
 MAX_EXACT_CHARACTERS = 10_000
 
@@ -13,13 +16,17 @@ def value_json(value: Value, digits: int = 15) -> dict[str, str | None]:
     >>> value_json(Value(1) / 3, digits=3)
     {'exact': '1/3', 'lower': '0.333', 'upper': '0.334'}
     """
-    exact = str(value)
     lower, upper = value.enclosure(digits) if is_number(value) else (None, None)
-    return {
-        "exact": exact if len(exact) <= MAX_EXACT_CHARACTERS else None,
-        "lower": lower,
-        "upper": upper,
-    }
+    return {"exact": _closed_form(value), "lower": lower, "upper": upper}
+
+
+def _closed_form(value: Value) -> str | None:
+    """Return the closed form, unless it is too long to show or needs too much factoring."""
+    logarithms = sum(len(atom) for atom in atoms_within(value) if isinstance(atom, LogSum))
+    if logarithms > MAX_WRITTEN_LOGARITHMS and is_number(value) and len(set(value.enclosure())) > 1:
+        return None
+    exact = str(value)
+    return exact if len(exact) <= MAX_EXACT_CHARACTERS else None
 
 
 def is_number(value: Value) -> bool:
@@ -53,8 +60,10 @@ def value_text(value: Value, digits: int = 15, width: int = 60) -> str:
     >>> value_text(log2(3), digits=5), value_text(Value(2))
     ('log2(3) = 1.5849...', '2')
     """
-    exact, decimals = str(value), decimal_text(value, digits)
-    return decimals if exact == decimals or len(exact) > width else f"{exact} = {decimals}"
+    exact, decimals = _closed_form(value), decimal_text(value, digits)
+    if exact is None or exact == decimals or len(exact) > width:
+        return decimals
+    return f"{exact} = {decimals}"
 
 
 def value_lines(name: str, value: Value, digits: int = 15) -> str:
@@ -65,10 +74,10 @@ def value_lines(name: str, value: Value, digits: int = 15) -> str:
     H(X) = 1.5849...
          = log2(3)
     """
-    exact, decimals = str(value), decimal_text(value, digits)
-    if len(exact) > MAX_EXACT_CHARACTERS and is_number(value):
-        return f"{name} = {decimals}\nThe closed form has {len(exact):,} characters."
-    if exact == decimals:
-        return f"{name} = {exact}"
+    exact, decimals = _closed_form(value), decimal_text(value, digits)
+    if exact == decimals or not is_number(value):
+        return f"{name} = {decimals}"
+    if exact is None:
+        return f"{name} = {decimals}\nThe closed form is too long to show."
     indent = " " * (len(name) + 1 if len(name) < 40 else 2)
     return f"{name} = {decimals}\n{indent}= {exact}"
