@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from exactfair.checking.replay.problems import Problems, form_of
+from exactfair.checking.replay.problems import Domain, Problems, form_of, substituted
 from exactfair.checking.replay.protocols import GENERAL_PROOF, Decision, Judge, World, together
 from exactfair.checking.replay.script import Proof, Script
 from exactfair.checking.replay.suprema import Finding, Suprema, inequalities
@@ -14,6 +14,13 @@ from exactfair.language import syntax
 from exactfair.language.printer import to_text
 from exactfair.language.walk import scalars_of
 from exactfair.verdict import Verdict
+
+_NEEDS = {
+    "!=": "a divisor is not shown to differ from 0",
+    ">": "the argument of a log2 is not shown to be positive",
+    ">=": "the argument of an h is not shown to be between 0 and 1",
+}
+_UNREAL = "a sup in it is not shown to have a feasible variable and a bound"
 
 
 def false_hypothesis(fact: syntax.Fact) -> Decision:
@@ -54,13 +61,15 @@ class Claims:
                 return Decision(Verdict.NOT_APPLICABLE, reason=reason), judge
         for fact, hypothesis in zip(assumptions, expanded, strict=True):
             try:
-                comparisons = self.problems.comparisons(hypothesis, self._table, scalars)
-                if any(self.problems.within(c.slack) for c in comparisons):
-                    decision, _ = self.decide(comparisons, Setting(self._table, scalars))
+                domain = Domain()
+                comparisons = self.problems.comparisons(hypothesis, self._table, scalars, domain)
+                if domain.sups:
+                    decision, _ = self.decide(comparisons, domain, Setting(self._table, scalars))
                     if decision.verdict is Verdict.REFUTED and not judge.has_one_point:
                         decision = Decision(Verdict.UNDECIDED, reason="it fails on some member")
                 else:
-                    decision, judge = judge.assuming(comparisons)
+                    # A member on which a hypothesis has no value does not meet it.
+                    decision, judge = judge.assuming([*domain.conditions, *comparisons])
             except (InputError, UndecidedError) as error:
                 decision = no_value(error)
             if decision.verdict is Verdict.REFUTED:
@@ -72,7 +81,12 @@ class Claims:
         return Decision(Verdict.HOLDS), judge
 
     def decide(
-        self, comparisons: Sequence[Comparison], setting: Setting, *, argued: bool = False
+        self,
+        comparisons: Sequence[Comparison],
+        domain: Domain,
+        setting: Setting,
+        *,
+        argued: bool = False,
     ) -> tuple[Decision, list[Comparison]]:
         """Decide some relations together, and return them with a number in place of each sup.
 
@@ -90,7 +104,40 @@ class Claims:
             decisions.append(decision)
             if sides := next(sides for d, sides in found if d.verdict is decision.verdict):
                 shown.append(replace(sides, relation=comparison.relation))
-        return together(decisions), shown if len(shown) == len(comparisons) else []
+        decision = self.within(domain, together(decisions), setting, comparisons)
+        return decision, shown if len(shown) == len(comparisons) else []
+
+    def within(
+        self,
+        domain: Domain,
+        decision: Decision,
+        setting: Setting,
+        comparisons: Sequence[Comparison] = (),
+    ) -> Decision:
+        """Return a decision if all that it is about has a value, and else `undecided`."""
+        if setting.proved or decision.verdict is Verdict.UNDECIDED:
+            return decision
+        for need in domain.conditions:
+            if (found := self._need(need, decision, setting)).verdict is not Verdict.HOLDS:
+                why = f": {found.reason}" if found.reason else ""
+                return Decision(Verdict.UNDECIDED, reason=_NEEDS[need.relation] + why)
+        # A sup that is left in a comparison was bounded on the side that matters.
+        counted = {p for c in comparisons for p in self.problems.within(c.slack)}
+        if comparisons and not all(p in counted or self.suprema.is_real(p) for p in domain.sups):
+            return Decision(Verdict.UNDECIDED, reason=_UNREAL)
+        return decision
+
+    def _need(self, need: Comparison, decision: Decision, setting: Setting) -> Decision:
+        if self.problems.within(need.left):
+            relations = (">", "<") if need.relation == "!=" else (need.relation,)
+            found = (self._inequality(replace(need, relation=r), setting, False) for r in relations)
+            holding = (met for met, _ in found if met.verdict is Verdict.HOLDS)
+            return next(holding, Decision(Verdict.UNDECIDED))
+        if decision.counterexample:
+            # A refutation needs values only at its own point.
+            at = decision.counterexample.parameters
+            need = replace(need, left=substituted(self._judge.written_out(need.left), at))
+        return self._judge.decide(need)
 
     def _inequality(self, inequality: Comparison, setting: Setting, argued: bool) -> Finding:
         """Decide by mechanisms if they can, and else by what is proved."""
@@ -127,7 +174,8 @@ class Claims:
         proofs, proved = self._script.proofs, self._terms.proved
         usable = [c for c in citations if c.id in proofs and proofs[c.id].subject in proved]
         for proof, cited in self._instances("bounds", usable, setting):
-            for shown in self.problems.comparisons(proof.conclusion, self._table, cited.scalars):
+            conclusion, scalars = proof.conclusion, cited.scalars
+            for shown in self.problems.comparisons(conclusion, self._table, scalars, Domain()):
                 self.suprema.learn(shown, proof.id)
 
     def _instances(
@@ -144,12 +192,15 @@ class Claims:
                     continue
                 if not set(scalars_of(proof.conclusion)) <= set(scalars):
                     continue
+                domain = Domain()
                 hypotheses = [
                     comparison
-                    for hypothesis in proof.hypotheses
-                    for comparison in self.problems.comparisons(hypothesis, self._table, scalars)
+                    for assumed in proof.hypotheses
+                    for comparison in self.problems.comparisons(
+                        assumed, self._table, scalars, domain
+                    )
                 ]
-                decision, _ = self.decide(hypotheses, Setting(self._table, scalars))
+                decision, _ = self.decide(hypotheses, domain, Setting(self._table, scalars))
             except (InputError, UndecidedError):
                 continue
             if decision.verdict is Verdict.HOLDS:
@@ -158,7 +209,12 @@ class Claims:
     def bound(self, cite: syntax.Cite, setting: Setting) -> Scalars:
         """Return the parameters as a citation sets them."""
         world, scalars = setting.world, setting.scalars
-        values = {b.name: self.problems.value(b.value, world, scalars) for b in cite.bindings}
+        domain = Domain()
+        values = {
+            b.name: self.problems.value(b.value, world, scalars, domain) for b in cite.bindings
+        }
+        if self.within(domain, Decision(Verdict.HOLDS), setting).verdict is not Verdict.HOLDS:
+            raise UndecidedError(f"a value in {to_text(cite)} is not shown to exist")
         return {**scalars, **values}
 
     def first_time(self, purpose: str, proof: Proof, scalars: Scalars) -> bool:

@@ -30,6 +30,7 @@ from exactfair.numbers import Value
 from exactfair.verdict import Verdict
 
 _IN_GENERAL = "wherever the hypotheses hold"
+_PERHAPS_NOWHERE = f"{_IN_GENERAL}, but no member is known to meet them"
 
 
 def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> list[Measurement]:
@@ -63,7 +64,7 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
             findings.add_all(own, no_value(error))
 
     replayed: set[Subject] = {subject for block in plan.blocks for subject in block.subjects}
-    conditional: set[Subject] = set()
+    conditional: dict[Subject, FamilyJudge] = {}
     replay(None, plan.scalars, plan.blocks, ())
     for proof, scalars in plan.proofs:
         terms.progress(f"Replaying {proof.id}")
@@ -74,7 +75,7 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
             replay(proof, scalars, cited, judge.hypotheses)
             replayed.update(proof.subjects)
             if judge.hypotheses:
-                conditional.add(proof.subject)
+                conditional[proof.subject] = judge
 
     members = _on_members(plan, family, points[:1] if is_example else points, terms)
     results = []
@@ -83,7 +84,8 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
         if subject in replayed:
             found = _settled(found, members.get(subject), subject in terms.proved)
         if subject in conditional and found.verdict is Verdict.HOLDS:
-            found = replace(found, reason=_IN_GENERAL)
+            is_met = conditional[subject].has_point()
+            found = replace(found, reason=_IN_GENERAL if is_met else _PERHAPS_NOWHERE)
         results.append(found)
     return results
 

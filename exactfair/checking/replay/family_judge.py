@@ -22,7 +22,10 @@ from exactfair.verdict import Verdict
 
 Point = Mapping[str, Value]
 
-OPPOSITE: Mapping[str, Relation] = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+OPPOSITE: Mapping[str, Relation] = {"=": "!=", "!=": "=", ">": "<=", ">=": "<"}
+_OF_SLACK: Mapping[str, Relation] = {"=": "=", "!=": "!=", "<": ">", ">": ">"}
+_MOST_CUT_PARAMETERS = 2
+"""With more, cutting a region along hypotheses is too slow to be done unless it is needed."""
 
 
 @dataclass
@@ -112,16 +115,19 @@ class FamilyJudge:
         conditions = [condition_of(hypothesis) for hypothesis in hypotheses]
         open_ones = [c for c in conditions if not (c.allows(0) and self._is_identity(c.value))]
         judge = replace(self, hypotheses=(*self.hypotheses, *open_ones))
-        if not judge._has_point() and any(map(self._is_never_met, with_their_sum(open_ones))):
+        if not judge.has_point() and any(map(self._is_never_met, with_their_sum(open_ones))):
             return Decision(Verdict.REFUTED), judge
-        if self.knowledge.needs_instance and not judge._has_point():
+        is_small = len(self.world.case.region.parameters) <= _MOST_CUT_PARAMETERS
+        if (self.knowledge.needs_instance or is_small) and not judge.has_point():
             if judge.region.is_empty:
                 return Decision(Verdict.REFUTED), judge
-            if judge.region.sample() is None:
+            if (point := judge.region.sample()) is not None:
+                self.knowledge.points.append(point)
+            elif self.knowledge.needs_instance:
                 return Decision(Verdict.UNDECIDED, reason="no member is known to meet it"), judge
         return Decision(Verdict.HOLDS), judge
 
-    def _has_point(self) -> bool:
+    def has_point(self) -> bool:
         return any(
             all(_is_met(h, point) for h in self.hypotheses) for point in self.knowledge.points
         )
@@ -151,16 +157,16 @@ class FamilyJudge:
 
 def condition_of(comparison: Comparison) -> Condition:
     """Return a comparison as its slack against 0."""
-    relations: Mapping[str, Relation] = {"=": "=", "<": ">", ">": ">", "<=": ">=", ">=": ">="}
-    return Condition(comparison.slack, relations[comparison.relation])
+    return Condition(comparison.slack, _OF_SLACK.get(comparison.relation, ">="))
 
 
 def with_their_sum(conditions: Sequence[Condition]) -> list[Condition]:
     """Add what some slacks say together: `a <= r < b` needs `a < b`, whatever r is."""
-    if len(conditions) < 2:
+    signed = [condition for condition in conditions if condition.relation != "!="]
+    if len(signed) < 2:
         return list(conditions)
-    strict = any(condition.relation == ">" for condition in conditions)
-    total = Value.sum(condition.value for condition in conditions)
+    strict = any(condition.relation == ">" for condition in signed)
+    total = Value.sum(condition.value for condition in signed)
     return [*conditions, Condition(total, ">" if strict else ">=")]
 
 

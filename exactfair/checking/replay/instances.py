@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, LimitError
-from exactfair.evaluation import evaluate_expression
+from exactfair.evaluation import Requirement, evaluate_expression
 from exactfair.language import syntax
 from exactfair.language.expansion import Scope, substitute
 from exactfair.language.parser import parse_expression
@@ -105,5 +105,18 @@ def parameters_of(
     for binding in instance.at:
         if binding.name in scalars:
             raise InputError(f"{binding.name} already has a value", binding.place)
-        scalars[binding.name] = evaluate_expression(scope.expand(binding.value), table, scalars)
+        scalars[binding.name] = value_on(table, scope.expand(binding.value), scalars)
     return scalars
+
+
+def value_on(
+    table: Distribution | Family, expression: syntax.Expression, scalars: Mapping[str, Value]
+) -> Value:
+    """Return the value of an expression, which on a family must have one on every member."""
+    needed: list[Requirement] = []
+    value = evaluate_expression(expression, table, scalars, requirements=needed)
+    if not isinstance(table, Distribution):
+        from exactfair.families.definedness import require_defined
+
+        require_defined(needed, table.region)
+    return value

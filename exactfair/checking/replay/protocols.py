@@ -80,6 +80,7 @@ class Judge(Protocol):
 
 SIGNS: Mapping[str, tuple[int, ...]] = {
     "=": (0,),
+    "!=": (-1, 1),
     "<=": (-1, 0),
     ">=": (0, 1),
     "<": (-1,),

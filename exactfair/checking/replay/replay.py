@@ -8,7 +8,7 @@ from functools import partial
 
 from exactfair.checking.replay.claims import Claims
 from exactfair.checking.replay.findings import Findings
-from exactfair.checking.replay.problems import Candidate
+from exactfair.checking.replay.problems import Candidate, Domain
 from exactfair.checking.replay.protocols import Decision, Judge, World
 from exactfair.checking.replay.script import Block, Build, Claim, Line, Offer, Proof, Script
 from exactfair.checking.replay.terms import OUT_OF_TIME, Scalars, Setting, Terms, no_value
@@ -112,11 +112,12 @@ class Replay:
             case syntax.Copy(target, given):
                 world = world.copy(name, target, given)
             case syntax.Erase() | syntax.Mix() as mixture:
-                keep = self._problems.value(mixture.keep, world, setting.scalars)
+                domain = Domain()
+                keep = self._problems.value(mixture.keep, world, setting.scalars, domain)
                 if self._problems.within(keep):
                     raise UndecidedError("a coin cannot be built whose bias is a sup")
                 limits = [Comparison(Value(0), "<=", keep), Comparison(keep, "<=", Value(1))]
-                decision, _ = self.claims.decide(limits, setting)
+                decision, _ = self.claims.decide(limits, domain, setting)
                 if decision.verdict is not Verdict.HOLDS:
                     reason = decision.reason or "`keep` is not between 0 and 1"
                     self._record(line.subject, setting, replace(decision, reason=reason), limits)
@@ -127,7 +128,8 @@ class Replay:
         return replace(setting, world=world)
 
     def _offer(self, line: Offer, setting: Setting) -> None:
-        problem = self._problems.posed(line.supremum, setting.world, setting.scalars)
+        domain = Domain()
+        problem = self._problems.posed(line.supremum, setting.world, setting.scalars, domain)
         origin = f"the witness of {line.subject.theorem}"
         candidate = Candidate(setting.world, line.variables, origin)
         decision, constraints = self._suprema.offer(problem, candidate, proved=setting.proved)
@@ -135,6 +137,7 @@ class Replay:
             self._suprema.share(candidate)
         if decision.verdict is Verdict.REFUTED:
             decision = replace(decision, reason="it breaks a constraint")
+        decision = self.claims.within(domain, decision, setting)
         self._record(line.subject, setting, decision, constraints)
 
     def _claim(self, line: Claim, setting: Setting) -> None:
@@ -143,16 +146,20 @@ class Replay:
             self._blocks.append(partial(self._feasible_block, line.block, line.relation, setting))
         if setting.silent:
             return
-        comparisons = self._problems.comparisons(line.relation, setting.world, setting.scalars)
+        # What a theorem shows is about the table alone, and may not name a taken variable.
+        world = self.table if line.subject.kind == "theorem" else setting.world
+        domain = Domain()
+        comparisons = self._problems.comparisons(line.relation, world, setting.scalars, domain)
 
         def settle() -> None:
             try:
-                decision, shown = self.claims.decide(comparisons, setting, argued=bool(line.block))
+                argued = bool(line.block)
+                decision, shown = self.claims.decide(comparisons, domain, setting, argued=argued)
             except (InputError, UndecidedError) as error:
                 decision, shown = no_value(error), []
             self._record(line.subject, setting, decision, shown)
 
-        if any(self._problems.within(comparison.slack) for comparison in comparisons):
+        if domain.sups:
             self._last.append(settle)
         else:
             settle()
@@ -168,7 +175,7 @@ class Replay:
             written = next((n for n in walk(smaller) if isinstance(n, syntax.Supremum)), None)
             if written is None:
                 raise InputError("there is no sup on the smaller side")
-            problem = self._problems.posed(written, setting.world, setting.scalars)
+            problem = self._problems.posed(written, setting.world, setting.scalars, Domain())
             candidates = [c for c, _ in self._suprema.feasible(problem)]
         except (InputError, UndecidedError) as error:
             for subject in block.subjects:

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 from exactfair.checking.loading import Development
 from exactfair.checking.replay.findings import measurement
-from exactfair.checking.replay.instances import law_of, parameters_of, settings, table_of
+from exactfair.checking.replay.instances import law_of, parameters_of, settings, table_of, value_on
+from exactfair.checking.replay.problems import Domain
 from exactfair.checking.replay.script import Script, expand_citation
 from exactfair.checking.replay.tables import Plan, on_table, start, with_counterexample
 from exactfair.checking.replay.terms import Scalars, Setting, Terms, no_value
 from exactfair.checking.results import Measurement, Run, Subject
 from exactfair.checking.subjects import subject_of
 from exactfair.constructions.peeling import Map, MapSearch
-from exactfair.distributions import Distribution, EntropySource
+from exactfair.distributions import Distribution
 from exactfair.errors import InputError, UndecidedError
-from exactfair.evaluation import evaluate_expression
 from exactfair.language import syntax
 from exactfair.numbers import Value
 from exactfair.progress import Deadline, Progress, silent
@@ -115,11 +115,12 @@ def refute(
         return measurement(subject, decision)
     try:
         claims.learn(using, setting)
-        comparisons = claims.problems.comparisons(relation, replay.table, scalars)
-        decision, shown = claims.decide(comparisons, setting)
+        domain = Domain()
+        comparisons = claims.problems.comparisons(relation, replay.table, scalars, domain)
+        decision, shown = claims.decide(comparisons, domain, setting)
         if decision.verdict is not Verdict.REFUTED:
             claims.gather_witnesses(using, setting)
-            decision, shown = claims.decide(comparisons, setting)
+            decision, shown = claims.decide(comparisons, domain, setting)
     except (InputError, UndecidedError) as error:
         return measurement(subject, no_value(error))
     if decision.verdict is Verdict.SAMPLED:
@@ -128,12 +129,12 @@ def refute(
 
 
 def _plan(
-    script: Script, table: EntropySource, values: Scalars, cited: Sequence[syntax.Cite]
+    script: Script, table: Distribution | Family, values: Scalars, cited: Sequence[syntax.Cite]
 ) -> Plan:
     """Return the plan of some theorems, with the top-level blocks that they or `cited` name."""
 
     def scalars(cite: syntax.Cite) -> Scalars:
-        bound = {b.name: evaluate_expression(b.value, table, values) for b in cite.bindings}
+        bound = {b.name: value_on(table, b.value, values) for b in cite.bindings}
         return {**values, **bound}
 
     proofs = [(script.proofs[c.id], scalars(c)) for c in cited if c.id in script.proofs]

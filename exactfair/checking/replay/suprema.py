@@ -7,8 +7,8 @@ Only a proved theorem bounds a sup from above: a poor witness refutes nothing.
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from exactfair.checking.replay.problems import Candidate, Problem, Problems
-from exactfair.checking.replay.protocols import Decision, Judge, World, together
+from exactfair.checking.replay.problems import Candidate, Problem, Problems, substituted
+from exactfair.checking.replay.protocols import GENERAL_PROOF, Decision, Judge, World, together
 from exactfair.checking.replay.samples import Sampler
 from exactfair.checking.results import Comparison
 from exactfair.errors import InputError, UndecidedError
@@ -20,6 +20,7 @@ Finding = tuple[Decision, Comparison | None]
 
 _MONOTONE = (atoms.Minimum, atoms.Maximum, atoms.Logarithm)
 _UNREACHED = "no mechanism that was built here reaches this, and no proved bound rules it out"
+_NESTED = "a replay cannot measure a sup that depends on another"
 
 
 @dataclass
@@ -54,6 +55,11 @@ class Suprema:
         self, problem: Problem, candidate: Candidate, *, proved: bool
     ) -> tuple[Decision, list[Comparison]]:
         """Return whether a candidate meets each constraint, and remember it if it does."""
+        if self._problems.is_nested(problem):
+            unknown = Decision(Verdict.UNDECIDED, reason=_NESTED)
+            return Decision(Verdict.HOLDS, GENERAL_PROOF) if proved else unknown, []
+        if not proved and not self._meets(problem, problem.domain, candidate):
+            raise UndecidedError("a term of the sup is not shown to have a value at this witness")
         comparisons = [problem.constraint_at(c, candidate) for c in problem.constraints]
         decision = together([self._judge.decide(c, proved=proved) for c in comparisons])
         standing = self._standing(problem)
@@ -66,6 +72,8 @@ class Suprema:
 
     def feasible(self, problem: Problem) -> list[tuple[Candidate, Value]]:
         """Return each witness or random mechanism that is feasible, with its value, best first."""
+        if self._problems.is_nested(problem):
+            return []
         standing = self._standing(problem)
         for candidate in self._witnesses.values():
             self._admits(problem, candidate)
@@ -73,6 +81,16 @@ class Suprema:
             standing.sampled = True
             self._sampler.feasible(problem, lambda candidate: self._admits(problem, candidate))
         return sorted(standing.feasible.values(), key=lambda pair: -self._judge.estimate(pair[1]))
+
+    def is_real(self, problem: Problem) -> bool:
+        """Return whether a sup is known to be neither empty nor infinite."""
+        standing = self._standing(problem)
+        if standing.lower or standing.upper:
+            return True  # A theorem is proved only with the domains of its terms.
+        return problem.is_plainly_bounded and bool(self.feasible(problem))
+
+    def _meets(self, problem: Problem, needs: Sequence[Comparison], candidate: Candidate) -> bool:
+        return all(self._true(problem.constraint_at(need, candidate)) for need in needs)
 
     def _standing(self, problem: Problem) -> _Standing:
         return self._standings.setdefault(problem, _Standing())
@@ -82,9 +100,7 @@ class Suprema:
         if key not in standing.tried:
             standing.tried.add(key)
             try:
-                if all(
-                    self._true(problem.constraint_at(c, candidate)) for c in problem.constraints
-                ):
+                if self._meets(problem, problem.domain + problem.constraints, candidate):
                     standing.feasible[key] = candidate, problem.objective_at(candidate)
             except (InputError, UndecidedError):
                 return False  # One that cannot be measured shows nothing.
@@ -107,11 +123,15 @@ class Suprema:
         count = len({candidate.key for found in reached.values() for candidate, _ in found})
         sampled = Decision(Verdict.SAMPLED, samples_text(count))
         best = self._at(inequality, {problem: found[0][1] for problem, found in reached.items()})
+        if best is None:
+            return _unreached(), None
         if len(set(sides.values())) > 1:
             return sampled if self._true(best) else _unreached(), best
         larger = 1 in sides.values()
         for choice in _choices(reached):
             comparison = self._at(inequality, {p: value for p, (_, value) in choice.items()})
+            if comparison is None:
+                continue
             decision = self._judge.decide(comparison)
             origins = " and ".join(candidate.origin for candidate, _ in choice.values())
             if larger and decision.verdict is Verdict.HOLDS:
@@ -131,9 +151,12 @@ class Suprema:
                 others = self._extremes({p: s for p, s in sides.items() if p is not problem})
                 if others is None:
                     continue
-                line = slack.substitute({p.name: value for p, (value, _) in others.items()})
-                start = line.substitute({problem.name: 0})
-                slope = line.substitute({problem.name: 1}) - start
+                try:
+                    line = substituted(slack, {p.name: value for p, (value, _) in others.items()})
+                    start = substituted(line, {problem.name: 0})
+                    slope = substituted(line, {problem.name: 1}) - start
+                except UndecidedError:
+                    continue
                 straight = (line - start - slope * Value.parameter(problem.name)).is_zero()
                 if straight and self._true(Comparison(side * slope, ">", Value(0))):
                     standing = self._standing(problem)
@@ -146,8 +169,7 @@ class Suprema:
         for favour, verdict in (1, Verdict.REFUTED), (-1, Verdict.HOLDS):
             if ends := self._extremes({problem: favour * side for problem, side in sides.items()}):
                 comparison = self._at(inequality, {p: value for p, (value, _) in ends.items()})
-                decision = self._judge.decide(comparison)
-                if decision.verdict is verdict:
+                if comparison and (decision := self._judge.decide(comparison)).verdict is verdict:
                     sources = ", ".join(dict.fromkeys(source for _, source in ends.values()))
                     return replace(decision, decided_by=sources), comparison
         return None
@@ -166,9 +188,13 @@ class Suprema:
             chosen[problem] = min(bounds, key=lambda bound: end * self._judge.estimate(bound[0]))
         return chosen
 
-    def _at(self, comparison: Comparison, values: Mapping[Problem, Value]) -> Comparison:
+    def _at(self, comparison: Comparison, values: Mapping[Problem, Value]) -> Comparison | None:
+        """Return the comparison with numbers for its sups, unless a side has no value there."""
         named = {problem.name: value for problem, value in values.items()}
-        left, right = (side.substitute(named) for side in (comparison.left, comparison.right))
+        try:
+            left, right = (substituted(side, named) for side in (comparison.left, comparison.right))
+        except UndecidedError:
+            return None
         return Comparison(left, comparison.relation, right)
 
     def _sides(self, slack: Value) -> dict[Problem, int] | None:
