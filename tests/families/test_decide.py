@@ -218,3 +218,10 @@ def test_a_verdict_on_a_line_agrees_with_exact_evaluation(value, relation):
 def test_a_verdict_on_a_square_agrees_with_exact_evaluation(value):
     steps = [*(Fraction(n, 6) for n in range(7)), *NEAR_ENDS]
     assert_sound(value, ">=", SQUARE, [{"p": p, "q": q} for p in steps for q in steps])
+
+
+def test_a_parameter_is_never_mistaken_for_a_long_constant():
+    constant = Value.log_sum(dict.fromkeys((3, 5, 7, 11, 13, 17, 19, 23, 29, 31), 1))
+    (((atom, _),),) = constant.terms
+    namesake = Value.parameter(f"c{atom.serial}")
+    assert Region().given(namesake, "<").signs_of(namesake * constant) == {-1}

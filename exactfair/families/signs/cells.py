@@ -196,7 +196,8 @@ class _Translation:
         if isinstance(atom, atoms.LogSum):
             if len(atom) <= _MOST_EXPANDED_LOGARITHMS:
                 return Ratio(log_of_integers(atom.coefficients))
-            return Ratio.of(Symbol(1, f"c{atom.serial}", constant=Value.from_atom(atom)))
+            # Polynomials are told apart by names, so this must be one that no parameter can have.
+            return Ratio.of(Symbol(1, f"log sum {atom.serial}", constant=Value.from_atom(atom)))
         if isinstance(atom, atoms.Minimum | atoms.Maximum):
             return self._extremum(atom)
         if isinstance(atom, atoms.GuardedQuotient):
