@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,8 +49,12 @@ def read_family(
     assignments: Sequence[str] = (),
     normalise: bool = False,
     source: str = "table",
+    scalars: Collection[str] | None = None,
 ) -> Distribution | Family:
-    """Return the family of a file's rows, or its one member that the assignments pick."""
+    """Return the family of a file's rows, or its one member that the assignments pick.
+
+    If the `scalars` of the question are given, `where` may name only those and the parameters.
+    """
     read: dict[str, _Weight] = {}
     weights = []
     for outcome, text, place in rows:
@@ -59,7 +63,11 @@ def read_family(
         same = read[text]
         weights.append(_Weight(outcome, same.value, same.divisors, place, same.is_bare_name))
     values = read_assignments(assignments)
-    family = _checked(variables, weights, read_relations(where), values, normalise, Place(source))
+    relations = read_relations(where)
+    if scalars is not None:
+        held = {n for w in read.values() for v in (w.value, *w.divisors) for n in v.parameters}
+        require_used(relations, held, [*scalars, *values, *variables])
+    family = _checked(variables, weights, relations, values, normalise, Place(source))
     return assigned(family, values)
 
 
@@ -106,6 +114,17 @@ def read_relations(where: Any) -> list[syntax.Relation]:
             parse_given(item, _WHERE) if isinstance(item, str) else relations_from_sympy(item)
         )
     return relations
+
+
+def require_used(
+    relations: Iterable[syntax.Relation], parameters: Collection[str], others: Collection[str]
+) -> None:
+    """Refuse a name that occurs in conditions alone: it is a slip, and would narrow nothing."""
+    for name in (name for relation in relations for name in scalars_of(relation)):
+        if name not in parameters and name not in others:
+            known = ", ".join(sorted(parameters)) or "none"
+            cause = f"the family has no parameter {name}, and nothing else here uses that name"
+            raise InputError(f"{cause}; it has {known}", Place(_WHERE))
 
 
 def restricted(family: Family, relations: Iterable[syntax.Relation]) -> Family:

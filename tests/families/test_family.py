@@ -108,6 +108,9 @@ def test_a_file_of_formulas_is_a_family(run, tmp_path, text, options, exact):
         (BSC, ["--where", "1 < p < 0"], "the region is empty"),
         (BSC, ["--where", "H(X) > 1"], "the region is empty"),
         (BSC, ["--where", "X > 0"], "X is a random variable"),
+        (BSC, ["--where", "0 < pp < 1/2"], "no parameter pp, and nothing else here uses"),
+        (BSC, ["--where", "p < q"], "no parameter q"),
+        (BSC, ["--where", "r < 1", "--set", "p=0"], "no parameter r"),
         (PRODUCT, ["--where", "0 < p < 2"], "at p = 3/2 some weight is negative for every value"),
         (ODDS, ["--where", "k > -5"], "divides by 0 at k = -1"),
         (BSC, ["--set", "p=2"], "p = 2 is outside the region 0 <= p <= 1"),
@@ -142,3 +145,18 @@ def test_a_rate_is_a_new_parameter_or_is_shown_not_to_be_negative():
     assert not family.region.contains({"p": Fraction(1, 3), "r": 1})
     with pytest.raises(InputError, match="is negative at p = "):
         with_rate(named_family("bsc"), "p - 1/2")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "where", "status"),
+    [
+        (["prove", "I(S;X) <= c"], "c >= 1", 0),
+        (["prove", "I(S;X) <= 1"], "c >= 1", 2),
+        (["eval", "c*H(S)"], "c > 0", 0),
+        (["eval", "H(S)"], "p < 1/2", 0),  # The marginal has lost p, but the family has it.
+        (["bounds", "--rate", "r"], "0 <= r <= 1/2", 0),
+        (["bounds", "--rate", "1/2"], "0 <= r <= 1/2", 2),
+    ],
+)
+def test_where_may_add_only_a_parameter_that_is_used(run, arguments, where, status):
+    assert run(*arguments, "--family", "s-of-t", "--where", where).status == status
