@@ -11,13 +11,14 @@ from exactfair.language import syntax
 from exactfair.language.printer import to_text
 from exactfair.verdict import Verdict
 
-_MOST_TELLING_FIRST = (
-    Verdict.REFUTED,
-    Verdict.HOLDS,
-    Verdict.SAMPLED,
-    Verdict.UNDECIDED,
-    Verdict.NOT_APPLICABLE,
-)
+_RANKS = {
+    Verdict.REFUTED: 0,
+    Verdict.HOLDS: 1,
+    Verdict.SAMPLED: 1,
+    Verdict.UNDECIDED: 2,
+    Verdict.NOT_APPLICABLE: 3,
+}
+"""Of the replays of a step, the first with the lowest rank is the one reported."""
 _UNCHECKED = "this was not checked"
 _CONTRADICTION = (
     "the general proof accepts this and a replay finds it false, so exactfair has a bug; "
@@ -91,17 +92,13 @@ def _readings(
     for subject in subjects(development):
         step = StepResult(subject, Verdict.UNDECIDED, derivations.get(subject), reason=_UNCHECKED)
         if subject in measured:
-            found, name = min(measured[subject], key=lambda pair: _rank(pair[0]))
+            found, name = min(measured[subject], key=lambda pair: _RANKS[pair[0].verdict])
             step = replace(step, measurement=found, replayed_on=name)
         if block := blocks.get(subject):
             assumed = () if isinstance(block, syntax.Example) else block.assumptions
             hypotheses = tuple(to_text(fact.claim) for fact in assumed)
             step = replace(step, title=block.description, hypotheses=hypotheses)
         yield step
-
-
-def _rank(measurement: Measurement) -> int:
-    return _MOST_TELLING_FIRST.index(measurement.verdict)
 
 
 def instantiated(runs: Iterable[Run]) -> set[Subject]:
