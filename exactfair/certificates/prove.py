@@ -19,6 +19,7 @@ from exactfair.checking.prove.statement import Statement, holds
 from exactfair.checking.prove.sums import ONE, Summand, logarithm, sum_of, summands
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError, LimitError, UndecidedError
+from exactfair.files.reading.parts import counted
 from exactfair.files.stored import Field
 from exactfair.kernel import linear
 from exactfair.kernel.context import RuleError
@@ -96,13 +97,13 @@ def verify(claim: Field, evidence: Field) -> str:
             table = read_table_json(claim["table"])
             if not all(holds(relation, table, {}) for relation in statement.relations):
                 raise InvalidCertificate("the statement or a given is false on the table")
-            return f"Holds on the stored table of {len(table):,} atoms: {statement}"
+            return f"Holds on the stored table of {counted(len(table), 'atom')}: {statement}"
         table = read_table_json(evidence.only("table", "parameters")["table"])
         stored = evidence["parameters"].only(*statement.parameters)
         scalars = {name: Value(stored[name].fraction()) for name in statement.parameters}
         if not statement.fails_on(table, scalars):
             raise InvalidCertificate("the table breaks a given, or does not break the statement")
-        return f"Refuted by a table of {len(table):,} atoms: {statement}"
+        return f"Refuted by a table of {counted(len(table), 'atom')}: {statement}"
     except (RuleError, UndecidedError) as defect:
         raise InvalidCertificate(str(defect)) from None
 

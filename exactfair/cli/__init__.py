@@ -2,9 +2,13 @@
 
 import gc
 import io
+import os
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -25,7 +29,8 @@ COMMANDS = {
     "example": "Write a worked example in LaTeX, Markdown or HTML.",
     "verify": "Recheck a certificate.",
 }
-_INTERRUPTED = 130
+# Python and Click would end a crash and a closed pipe with 1, which a script reads as a verdict.
+_DEFECT, _INTERRUPTED, _PIPE_CLOSED = 70, 130, 141
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """A table is millions of tuples with no cycles, which the default would scan over and over."""
 
@@ -39,6 +44,12 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = import_module(f"exactfair.cli.{cmd_name}").command
         return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            return _PIPE_CLOSED
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -69,24 +80,63 @@ def exactfair() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
+    """Run one command and return its exit status. With no `arguments`, it is the process's own."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the terminal.
+    _prepare_streams()
+    try:
+        return _run(arguments)
+    except Exception:
+        if arguments is not None:
+            raise
+        _complain(f"{traceback.format_exc()}This is a defect of exactfair, and not a verdict.")
+        return _DEFECT
+    finally:
+        _drop_what_cannot_be_written()
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         return int(exactfair.main(arguments, "exactfair", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        shown = io.StringIO()
+        error.show(shown)
+        _complain(shown.getvalue().rstrip())
         return BAD_INPUT
     except InputError as error:
-        click.echo(f"Error: {plain_lines(str(error))}", err=True)
+        _complain(f"Error: {error}")
         return BAD_INPUT
     except UndecidedError as error:
-        click.echo(f"Undecided: {plain_lines(str(error))}", err=True)
+        _complain(f"Undecided: {error}")
         return UNDECIDED
     except MemoryError:
-        click.echo("Error: this input needs more memory than is available", err=True)
+        _complain("Error: this input needs more memory than is available")
+        return BAD_INPUT
+    except OSError as error:
+        _complain(f"Error: {error.filename or 'cannot write the output'}: {error.strerror}")
         return BAD_INPUT
     except click.Abort:
-        click.echo("Interrupted.", err=True)
+        _complain("Interrupted.")
         return _INTERRUPTED
+
+
+def _complain(message: str) -> None:
+    with suppress(OSError):  # The exit status still tells.
+        click.echo(plain_lines(message), err=True)
+
+
+def _prepare_streams() -> None:
+    """Let a stream that the caller closed act as an empty one."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the terminal.
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Otherwise Python tries it again on leaving, and changes the exit status."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

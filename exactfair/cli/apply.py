@@ -7,7 +7,14 @@ from pathlib import Path
 
 import click
 
-from exactfair.cli.common import DONE, emit_json, json_option, show_progress, warn
+from exactfair.cli.common import (
+    DONE,
+    emit_json,
+    json_option,
+    refuse_empty_names,
+    show_progress,
+    warn,
+)
 from exactfair.cli.tables import record_options
 from exactfair.errors import InputError
 from exactfair.files.options import TableOptions
@@ -54,6 +61,7 @@ def command(
     from exactfair.fairness.apply import apply_to_file
     from exactfair.files.reading.parts import counted
 
+    refuse_empty_names([mechanism, file, output])
     piped = output == "-"
     if piped and as_json:
         raise InputError("--json and -o - both want standard output; give one of them")
@@ -65,6 +73,7 @@ def command(
         if piped:
             with open(target, "rb") as finished:
                 shutil.copyfileobj(finished, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
     for message in applied.warnings:
         warn(message)
     if as_json:

@@ -9,13 +9,14 @@ import click
 from exactfair.cli.common import (
     DONE,
     NEGATIVE,
+    SECONDS,
     check_outputs,
     emit_json,
     output_options,
     show_progress,
 )
 from exactfair.cli.documents import report_options, write_audit_report
-from exactfair.cli.tables import open_distribution, table_options
+from exactfair.cli.tables import open_at_rate, table_options
 from exactfair.errors import InputError
 from exactfair.files.options import TableOptions
 from exactfair.reports.terminal import plain
@@ -56,7 +57,7 @@ and the rate within --rate, and otherwise 1."""
 @click.option("--no-optimum", is_flag=True, help="With X and T, do not seek the optimum.")
 @click.option(
     "--time-limit",
-    type=click.FloatRange(0),
+    type=SECONDS,
     default=10,
     metavar="SECONDS",
     help="Time for narrowing the optimum (default 10).",
@@ -87,6 +88,7 @@ def command(
     from exactfair.fairness.audit import audit
     from exactfair.files.mechanisms import load_mechanism
     from exactfair.files.stored import dump_json
+    from exactfair.files.tables import without_parameters
     from exactfair.reports.audit import audit_json, audit_text
 
     check_outputs([certificate, report], [file, mechanism])
@@ -100,7 +102,8 @@ def command(
         stored = load_mechanism(mechanism)
         names = list(dict.fromkeys(["S", *stored.mechanism.inputs]))
         options = options.following(stored.coding)
-    loaded = open_distribution(file, options, names, optional=("X", "T"))
+    opened, limit = open_at_rate(file, options, names, rate, optional=("X", "T"))
+    loaded = without_parameters(opened)
     with show_progress() as progress:
         result = audit(
             loaded.table,
@@ -108,7 +111,7 @@ def command(
             positive=positive,
             fair=fair,
             tolerance=tolerance,
-            rate=rate,
+            rate=limit,
             no_optimum=no_optimum,
             sees=sees,
             time_limit=time_limit,
@@ -125,6 +128,7 @@ def command(
         if mechanism is not None:
             click.echo(plain(f"Y = the output of {mechanism}"))
         click.echo(f"\n{audit_text(result, digits, loaded.scale)}")
-        if certificate is not None:
-            click.echo(plain(f"Certificate written to {certificate}."))
+        for what, path in ("Certificate", certificate), ("Report", report):
+            if path is not None:
+                click.echo(plain(f"{what} written to {path}."))
     return DONE if result.passed else NEGATIVE

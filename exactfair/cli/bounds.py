@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from exactfair.cli.common import DONE, emit_json, output_options, show_progress
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import finite_rate, open_at_rate, table_options
 from exactfair.files.options import TableOptions
 
 if TYPE_CHECKING:
@@ -20,7 +21,11 @@ _MOST_CELLS_TO_BUILD_ON = 2_000
 """Past this the mechanisms take longer to build than anyone waits for a formula."""
 
 rate_option = click.option(
-    "--rate", required=True, metavar="R", help="The rate in bits: 1/2, 0.05 or H(X|S)/2."
+    "--rate",
+    required=True,
+    metavar="R",
+    callback=finite_rate,
+    help="The rate in bits: 1/2, 0.05 or H(X|S)/2.",
 )
 
 
@@ -45,9 +50,15 @@ def command(
     from exactfair.fairness.formulas import ROLES
     from exactfair.reports.bounds import bounds_json, bounds_latex, bounds_text
 
-    loaded = open_table(file, options, ROLES)
-    table = loaded.table
-    found = bounds(table, rate)
+    on_rate: tuple[str, ...] = ()
+    if options.where:
+        from exactfair.families.statements import rate_conditions, with_rate
+
+        on_rate, others = rate_conditions(options.where, rate)
+        options = replace(options, where=others)
+    loaded, limit = open_at_rate(file, options, ROLES, rate)
+    table = with_rate(loaded.table, limit, on_rate)[0] if on_rate else loaded.table
+    found = bounds(table, limit)
     if latex and not as_json:
         click.echo(bounds_latex(found))
         return DONE
@@ -55,7 +66,8 @@ def command(
     small = concrete and len(table) <= _MOST_CELLS_TO_BUILD_ON
     reached = _reached(table, found) if small and isinstance(table, Distribution) else {}
     if as_json:
-        emit_json(bounds_json(found, reached, digits))
+        typeset = {"latex": bounds_latex(found)} if latex else {}
+        emit_json({**bounds_json(found, reached, digits), **typeset, "dropped": loaded.dropped})
         return DONE
     click.echo(loaded.summary)
     click.echo(bounds_text(found, reached, digits))

@@ -1,5 +1,6 @@
 """`exactfair check`."""
 
+import os
 from dataclasses import replace
 
 import click
@@ -14,11 +15,12 @@ from exactfair.cli.common import (
     time_limit_option,
 )
 from exactfair.cli.documents import report_options, write_check_report
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import dropped_json, finite_rate, open_at_rate, table_options
 from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
 
 _DIGITS_IN_A_LISTING = 6
+_TABLE_SUFFIXES = (".csv", ".tsv", ".data", ".xlsx", ".parquet", ".gz")
 
 
 @click.command(
@@ -32,7 +34,9 @@ Examples:
 )
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--on", metavar="FILE", help="Replay every step on this table or family instead.")
-@click.option("--rate", metavar="R", help="The rate r of a replay: 1/2, 0.05, H(X|S)/2.")
+@click.option(
+    "--rate", metavar="R", callback=finite_rate, help="The rate r of a replay: 1/2, 0.05, H(X|S)/2."
+)
 @click.option("--at", multiple=True, metavar="NAME=VALUE", help="Another parameter of the proofs.")
 @click.option(
     "--steps/--summary",
@@ -71,20 +75,29 @@ def command(
     from exactfair.progress import Deadline
     from exactfair.reports.check import check_json, check_text
 
-    check_outputs([certificate, report], [*paths, on])
-    developments = load(paths or None)
-    loaded = None
+    check_outputs([certificate, report], [*(path for path in paths if not os.path.isdir(path)), on])
+    try:
+        developments = load(paths or None)
+    except InputError as error:
+        if error.place is None or not error.place.source.lower().endswith(_TABLE_SUFFIXES):
+            raise
+        name = error.place.source
+        cause = f"this is not a proof file; to replay the proofs on a table, give --on {name}"
+        raise InputError(cause, Place(name)) from None
+    loaded, limit = None, None
     if on is not None or rate is not None or at or options != TableOptions():
         names = tuple(dict.fromkeys(name for found in developments for name in found.variables))
         on_rate, others = rate_conditions(options.where, rate or "0")
-        loaded = open_table(on, replace(options, where=others), names)
+        scalars = [name for found in developments for name in found.parameters]
+        options = replace(options, where=others)
+        loaded, limit = open_at_rate(on, options, names, rate, scalars=scalars)
     with show_progress() as progress:
         checker = Checker(seed, Deadline(time_limit), progress)
         if loaded is None:
             result = checker.prove(developments)
         else:
             result = checker.replay(
-                developments, loaded.table, loaded.name, rate, _values(at), on_rate
+                developments, loaded.table, loaded.name, limit, _values(at), on_rate
             )
 
     if certificate is not None and result.passed:
@@ -96,7 +109,7 @@ def command(
     if report is not None:
         write_check_report(result, report, loaded, decimals, steps=listed)
     if as_json:
-        emit_json(check_json(result, digits))
+        emit_json({**check_json(result, digits), **dropped_json(loaded)})
     else:
         if loaded:
             click.echo(f"{loaded.summary}\n")

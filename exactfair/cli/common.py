@@ -5,14 +5,14 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
 
 from exactfair.errors import InputError, Place
-from exactfair.files.output import check_writable
+from exactfair.files.output import check_apart, check_writable
 from exactfair.limits import MAX_SHOWN_DIGITS
 from exactfair.progress import Progress
 from exactfair.reports.terminal import plain
@@ -39,11 +39,26 @@ def output_options(callback: Callback) -> Callback:
     return json_option(digits(callback))
 
 
+class _Seconds(click.types.FloatParamType):
+    name = "seconds"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        seconds = click.FLOAT.convert(value, param, ctx)
+        if not seconds >= 0:  # Unlike a range, this refuses nan.
+            self.fail(f"{value!r} is not a number of seconds, 0 or more.", param, ctx)
+        return float(seconds)
+
+
+SECONDS = _Seconds()
+
+
 def time_limit_option(callback: Callback) -> Callback:
     """Add `--time-limit`, passed as `time_limit`."""
     return click.option(
         "--time-limit",
-        type=click.FloatRange(0),
+        type=SECONDS,
         metavar="SECONDS",
         help="Leave undecided what is not settled by then.",
     )(callback)
@@ -65,11 +80,25 @@ class ExpressionCommand(click.Command):
         return super().parse_args(ctx, respelled)
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuse, before any work, an output that is unwritable, is an input, or is named twice."""
+def refuse_empty_names(paths: Iterable[str | None]) -> None:
+    """An unset variable of the shell gives such a name, which would mean the working folder."""
+    if "" in paths:
+        raise InputError("the name of a file is empty")
+
+
+def check_outputs(outputs: Collection[str | None], inputs: Collection[str | None]) -> None:
+    """Refuse, before any work, an output that is unwritable, is an input, or is named twice.
+
+    An input that is a folder is one of part files.
+    """
+    refuse_empty_names([*outputs, *inputs])
     taken = {os.path.realpath(path): "an input" for path in inputs if path}
     for path in (path for path in outputs if path is not None):
+        if path == "-":
+            raise InputError("this output cannot go to standard output; name a file", Place(path))
         check_writable(path)
+        for source in inputs:
+            check_apart(path, source)
         if (real := os.path.realpath(path)) in taken:
             raise InputError(f"this file is also {taken[real]}; choose another name", Place(path))
         taken[real] = "another output"

@@ -4,7 +4,7 @@ import click
 
 from exactfair.cli.bounds import rate_option
 from exactfair.cli.common import DONE, check_outputs, emit_json, output_options, show_progress
-from exactfair.cli.tables import open_distribution, open_table, table_options
+from exactfair.cli.tables import open_at_rate, table_options
 from exactfair.files.options import TableOptions
 from exactfair.reports.terminal import plain
 
@@ -46,27 +46,33 @@ def command(
 ) -> int:
     """Build the mechanism behind a bound for the table in FILE, and measure it exactly."""
     from exactfair.distributions import Distribution
-    from exactfair.fairness.design import design
+    from exactfair.fairness.design import BOUNDS, design
     from exactfair.fairness.formulas import ROLES
     from exactfair.files.mechanisms import save_mechanism, write_joint_table
+    from exactfair.files.tables import without_parameters
     from exactfair.reports.design import design_json, design_text
 
     check_outputs([output, joint], [file])
     writes = output is not None or joint is not None
-    loaded = (open_distribution if writes else open_table)(file, options, ROLES)
+    loaded, limit = open_at_rate(file, options, ROLES, rate)
+    if writes:
+        loaded = without_parameters(loaded)
+    if bound is not None:
+        spelled = bound.casefold().replace("'", "prime")
+        bound = next((name for name in BOUNDS if name.casefold() == spelled), bound)
     if not isinstance(loaded.table, Distribution):
         from exactfair.reports.design_on_families import family_design_json, family_design_text
 
         with show_progress() as progress:
-            symbolic = design(loaded.table, rate, bound, progress=progress)
+            symbolic = design(loaded.table, limit, bound, progress=progress)
         if as_json:
-            emit_json(family_design_json(symbolic, digits))
+            emit_json({**family_design_json(symbolic, digits), "dropped": loaded.dropped})
         else:
             click.echo(f"{loaded.summary}\n{family_design_text(symbolic, digits)}")
         return DONE
 
     with show_progress() as progress:
-        built = design(loaded.table, rate, bound, progress=progress)
+        built = design(loaded.table, limit, bound, progress=progress)
         # Whatever can be refused is made before anything is written.
         table = built.joint if joint is not None else None
         if output is not None:
@@ -76,7 +82,7 @@ def command(
             progress("Writing the joint table")
             write_joint_table(table, joint)
     if as_json:
-        emit_json(design_json(built, digits))
+        emit_json({**design_json(built, digits), "dropped": loaded.dropped})
         return DONE
     click.echo(f"{loaded.summary}\n{design_text(built, digits)}")
     for what, path in ("mechanism", output), ("joint table", joint):

@@ -3,7 +3,7 @@
 import click
 
 from exactfair.cli.common import DONE, ExpressionCommand, emit_json, output_options
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import dropped_json, open_table, table_options
 from exactfair.files.options import TableOptions
 from exactfair.reports.terminal import plain
 
@@ -34,15 +34,17 @@ def command(
     from exactfair.distributions import Distribution
     from exactfair.evaluation import as_value
     from exactfair.language.parser import parse_expression
-    from exactfair.language.walk import variables_of
+    from exactfair.language.walk import scalars_of, variables_of
     from exactfair.reports.values import value_json, value_lines
 
-    names = variables_of(parse_expression(expression))
+    tree = parse_expression(expression)
+    names = variables_of(tree)
     needs_table = names or file is not None or options != TableOptions()
-    loaded = open_table(file, options, names) if needs_table else None
+    loaded = open_table(file, options, names, scalars=scalars_of(tree)) if needs_table else None
     value = as_value(expression, loaded.table if loaded else None, "expression")
     if as_json:
-        emit_json({"value": value_json(value, digits)})
+        typeset = {"latex": value.latex()} if latex else {}
+        emit_json({"value": value_json(value, digits), **typeset, **dropped_json(loaded)})
     elif latex:
         click.echo(value.latex())
     else:

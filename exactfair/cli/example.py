@@ -8,6 +8,7 @@ import click
 
 from exactfair.cli.common import (
     NEGATIVE,
+    SECONDS,
     check_outputs,
     emit_json,
     exit_status,
@@ -15,7 +16,7 @@ from exactfair.cli.common import (
     show_progress,
 )
 from exactfair.cli.documents import decimals_option, table_sentences
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import dropped_json, finite_rate, open_at_rate, table_options
 from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
 
@@ -32,7 +33,12 @@ Examples:
   exactfair example --find "L1 > 0" --given "H(S|T) = 0" --table found.csv"""
 )
 @click.argument("file", required=False)
-@click.option("--rate", metavar="R", help="The rate r: 1/2, 0.05, H(X|S). Default: H(X|S)/2.")
+@click.option(
+    "--rate",
+    metavar="R",
+    callback=finite_rate,
+    help="The rate r: 1/2, 0.05, H(X|S). Default: H(X|S)/2.",
+)
 @click.option(
     "--bound",
     type=click.Choice(["L1", "L2", "L3", "L1prime"]),
@@ -54,7 +60,7 @@ Examples:
 @click.option("--no-optimum", is_flag=True, help="Do not seek the optimum.")
 @click.option(
     "--time-limit",
-    type=click.FloatRange(0),
+    type=SECONDS,
     default=10,
     metavar="SECONDS",
     help="Time for each of --find, the other mechanisms and the optimum (default 10).",
@@ -87,6 +93,7 @@ def command(
     from exactfair.reports.documents.numerals import Numerals
     from exactfair.reports.example import example_json, write_table
 
+    output = None if output == "-" else output
     check_outputs([output, table_file], [file])
     format_ = format_ or ("md" if output is None else format_of(output))
     if find is None and (given or table_file is not None):
@@ -94,7 +101,9 @@ def command(
     if find is not None and (file is not None or options != TableOptions()):
         raise InputError("this makes its own table, so it takes no other", Place("--find"))
     point = _point(at)
-    loaded = open_table(file, options, ("S", "X", "T")) if find is None else None
+    loaded, limit = None, None
+    if find is None:
+        loaded, limit = open_at_rate(file, options, ("S", "X", "T"), rate)
     source: Any = loaded and loaded.table
     if find is not None:
         try:
@@ -110,7 +119,7 @@ def command(
     with show_progress() as progress:
         worked = example(
             source,
-            rate if loaded else None,
+            limit,
             bound=bound,
             at=point,
             no_optimum=no_optimum,
@@ -124,7 +133,8 @@ def command(
     if table_file is not None:
         write_table(worked.table, table_file)
     if as_json:
-        emit_json(example_json(worked, digits))
+        text = {"document": written.render(format_, fragment=fragment)} if output is None else {}
+        emit_json({**example_json(worked, digits), **text, **dropped_json(loaded)})
     elif output is None:
         # As bytes, since the document says that it is UTF-8 whatever the terminal is.
         click.echo(written.render(format_, fragment=fragment).encode(), nl=False)

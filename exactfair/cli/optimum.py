@@ -9,13 +9,14 @@ import click
 
 from exactfair.cli.common import (
     DONE,
+    SECONDS,
     UNDECIDED,
     check_outputs,
     emit_json,
     output_options,
     show_progress,
 )
-from exactfair.cli.tables import open_distribution, table_options
+from exactfair.cli.tables import open_at_rate, table_options
 from exactfair.errors import InputError
 from exactfair.files.options import TableOptions
 from exactfair.progress import Deadline
@@ -56,7 +57,7 @@ are still valid, and the exit status is 3."""
 @click.option("--tol", default="1e-6", metavar="GAP", help="The gap to reach (default 1e-6).")
 @click.option(
     "--time-limit",
-    type=click.FloatRange(0),
+    type=SECONDS,
     default=60,
     metavar="SECONDS",
     help="Stop searching after this long (default 60).",
@@ -88,6 +89,7 @@ def command(
 ) -> int:
     """Enclose g(r), the most I(Y;T) of a fair Y with I(X;Y) <= r, and find a mechanism for it."""
     from exactfair.fairness.optimum import optimum, read_tolerance
+    from exactfair.files.tables import without_parameters
     from exactfair.reports import optimum as reports
     from exactfair.reports.plot import plot_format
 
@@ -105,7 +107,8 @@ def command(
     if plot is not None:
         plot_format(plot)
     width = None if band is None else read_tolerance(band, "--band")
-    loaded = open_distribution(file, options, ["S", "X", "T"])
+    opened, limit = open_at_rate(file, options, ["S", "X", "T"], rate)
+    loaded = without_parameters(opened)
 
     point, swept, deadline = None, None, Deadline(time_limit)
     model: dict[str, Any] = {"sees": sees, "fair": fair}
@@ -113,7 +116,7 @@ def command(
         if rate is not None:
             seconds = time_limit / 2 if wants_curve else time_limit
             point = optimum(
-                loaded.table, rate, **model, tol=tol, time_limit=seconds, progress=progress
+                loaded.table, limit, **model, tol=tol, time_limit=seconds, progress=progress
             )
         if wants_curve:
             from exactfair.fairness.curve import curve

@@ -12,13 +12,14 @@ from exactfair.cli.common import (
     time_limit_option,
     warn,
 )
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import dropped_json, open_table, table_options
 from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
 
 
 @click.command(
     cls=ExpressionCommand,
+    context_settings={"allow_extra_args": True},
     epilog="""\b
 Examples:
   exactfair prove "I(X;Z) <= I(X;Y)" --given "X -> Y -> Z"
@@ -54,13 +55,16 @@ def command(
     from exactfair.checking.prove.statement import Statement
     from exactfair.reports.prove import prove_json, prove_latex, prove_text
 
+    if extra := click.get_current_context().args:
+        advice = "put the statement in quotes, each given after --given, and a table after --on"
+        raise InputError(f"{extra[0]!r} is one argument too many; {advice}")
     if latex and as_json:
         raise InputError("give --latex or --json, not both; the JSON has a field `latex`")
     check_outputs([certificate], [on])
     read = Statement.read(statement, given)
     loaded = None
     if on is not None or options.family is not None:
-        loaded = open_table(on, options, read.variables)
+        loaded = open_table(on, options, read.variables, scalars=read.parameters)
     elif options != TableOptions():
         raise InputError("table options need a table: give --on FILE or --family NAME")
     table = loaded.table if loaded else None
@@ -83,7 +87,7 @@ def command(
     for message in answer.warnings:
         warn(message)
     if as_json:
-        emit_json(prove_json(answer, digits))
+        emit_json({**prove_json(answer, digits), **dropped_json(loaded)})
     elif latex:
         click.echo(prove_latex(answer))
     else:

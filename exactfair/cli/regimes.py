@@ -12,7 +12,7 @@ from exactfair.cli.common import (
     show_progress,
     time_limit_option,
 )
-from exactfair.cli.tables import open_table, table_options
+from exactfair.cli.tables import finite_rate, open_at_rate, table_options
 from exactfair.files.options import TableOptions
 from exactfair.limits import FAMILY_SECONDS
 
@@ -26,7 +26,13 @@ Examples:
   exactfair regimes family.csv --rate "H(X|S)/2" --set q=1/4 --where "0 < p < 1/2" """,
 )
 @click.argument("file", required=False)
-@click.option("--rate", default="r", metavar="R", help="The rate. By default it is free.")
+@click.option(
+    "--rate",
+    default="r",
+    metavar="R",
+    callback=finite_rate,
+    help="The rate. By default it is free.",
+)
 @time_limit_option
 @output_options
 @table_options
@@ -49,12 +55,12 @@ def command(
     from exactfair.reports.regimes import regimes_json, regimes_text
 
     on_rate, others = rate_conditions(options.where, rate)
-    loaded = open_table(file, replace(options, where=others), ROLES)
+    loaded, limit = open_at_rate(file, replace(options, where=others), ROLES, rate)
     seconds = FAMILY_SECONDS if time_limit is None else time_limit
     with show_progress() as progress:
-        result = regimes(loaded.table, rate, where=on_rate, time_limit=seconds, progress=progress)
+        result = regimes(loaded.table, limit, where=on_rate, time_limit=seconds, progress=progress)
     if as_json:
-        emit_json(regimes_json(result, digits))
+        emit_json({**regimes_json(result, digits), "dropped": loaded.dropped})
     else:
         click.echo(loaded.summary)
         click.echo(regimes_text(result, digits))

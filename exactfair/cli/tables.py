@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from exactfair.cli.common import show_progress, warn
+from exactfair.cli.common import refuse_empty_names, show_progress, warn
 from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
 
@@ -16,8 +18,10 @@ if TYPE_CHECKING:
     from exactfair.distributions import Distribution
     from exactfair.families.family import Family
     from exactfair.files.tables import LoadedTable
+    from exactfair.numbers import Value
 
 Command = Callable[..., int]
+Rate = TypeVar("Rate", bound=str | None)
 
 _ROLES = {
     "S": "the sensitive attribute; a,b joins two. Default: the column named S.",
@@ -27,7 +31,9 @@ _ROLES = {
 }
 _OPTIONS = {
     **{
-        role: click.option(f"-{role}", role, metavar="COLS", help=f"Column of {meaning}")
+        role: click.option(
+            f"-{role}", role, multiple=True, metavar="COLS", help=f"Column of {meaning}"
+        )
         for role, meaning in _ROLES.items()
     },
     "var": click.option("--var", multiple=True, metavar="NAME=COLS", help="Any other variable."),
@@ -93,7 +99,11 @@ def record_options(command: Command) -> Command:
 
 
 def _options(given: dict[str, Any]) -> TableOptions:
-    roles = [(role, columns) for role in _ROLES if (columns := given.pop(role, None)) is not None]
+    roles = [(role, columns) for role in _ROLES for columns in given.pop(role, ())]
+    for role in _ROLES:
+        if len(several := dict.fromkeys(columns for name, columns in roles if name == role)) > 1:
+            cause = f"this is given twice; to join the columns, write -{role} {','.join(several)}"
+            raise InputError(cause, Place(f"-{role}"))
     named = [_pair(text, "--var", "NAME=COLS", str.partition) for text in given.pop("var")]
     cuts = [_pair(text, "--bin", "COL=EDGES", str.rpartition) for text in given.pop("bin")]
     return TableOptions(
@@ -122,22 +132,67 @@ def _once(pairs: Iterable[tuple[str, str]], option: str) -> dict[str, str]:
 
 
 def open_table(
-    file: str | None, options: TableOptions, names: Sequence[str], optional: Sequence[str] = ()
+    file: str | None,
+    options: TableOptions,
+    names: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    scalars: Sequence[str] = (),
 ) -> LoadedTable[Distribution | Family]:
-    """Return the table of these variables, after printing the warnings about it."""
+    """Return the table of these variables, after printing the warnings about it.
+
+    Beside the parameters of a family, `--where` may name only these `scalars`.
+    """
     from exactfair.files.tables import load_table
 
+    refuse_empty_names([file])
     with show_progress() as progress:
-        loaded = load_table(file, names, options, optional, progress)
+        loaded = load_table(file, names, options, optional, progress, scalars)
     for message in loaded.warnings:
         warn(message)
     return loaded
 
 
-def open_distribution(
-    file: str | None, options: TableOptions, names: Sequence[str], optional: Sequence[str] = ()
-) -> LoadedTable[Distribution]:
-    """Return what `open_table` does, but refuse weights with free parameters."""
-    from exactfair.files.tables import without_parameters
+def open_at_rate(
+    file: str | None,
+    options: TableOptions,
+    names: Sequence[str],
+    rate: Rate,
+    optional: Sequence[str] = (),
+    *,
+    scalars: Sequence[str] = (),
+) -> tuple[LoadedTable[Distribution | Family], Rate | Value]:
+    """Return what `open_table` does, and the rate: as a value, if it needs further columns."""
+    # A Y that is not asked for is the one that the command makes, and no column.
+    further = [name for name in _variables_in(rate) if name not in (*names, *optional, "Y")]
+    used = [*scalars, *re.findall(r"\w+'*", str(rate or ""))]
+    loaded = open_table(file, options, [*names, *further], optional, scalars=used)
+    if rate is None or not further:
+        return loaded, rate
+    from exactfair.families.statements import with_rate
 
-    return without_parameters(open_table(file, options, names, optional))
+    table, value = with_rate(loaded.table, rate)
+    kept = [name for name in table.variables if name not in further]
+    return replace(loaded, table=table.marginal(kept)), value
+
+
+def _variables_in(rate: str | None) -> Sequence[str]:
+    if rate is None or "(" not in rate:
+        return ()
+    from exactfair.language.parser import parse_expression
+    from exactfair.language.walk import variables_of
+
+    return variables_of(parse_expression(rate, "--rate"))
+
+
+def dropped_json(loaded: LoadedTable[Any] | None) -> dict[str, int]:
+    """Return the field that counts the rows left out, if a table was read."""
+    return {} if loaded is None else {"dropped": loaded.dropped}
+
+
+def finite_rate(_: click.Context, __: click.Parameter, rate: str | None) -> str | None:
+    """Refuse the `inf` that other commands take, with the rate to give in its place."""
+    if rate is not None and rate.strip().lower() in ("inf", "infinity", "∞"):
+        cause = "this command needs a finite rate; no Y has a rate above H(X), so give that"
+        raise InputError(cause, Place("--rate"))
+    return rate

@@ -25,8 +25,8 @@ def command(certificate: str | None, export_verifier: str | None, as_json: bool)
     """Recheck a CERTIFICATE with no solver, and print the claim that it establishes."""
     from exactfair.certificates.verify import independent_verifier, verify
 
+    check_outputs([export_verifier], [certificate])
     if export_verifier is not None:
-        check_outputs([export_verifier], [certificate])
         write_text(export_verifier, independent_verifier())
     if certificate is None:
         if export_verifier is None:

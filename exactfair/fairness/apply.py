@@ -10,12 +10,12 @@ from exactfair.errors import InputError, Place
 from exactfair.fairness.sampling import Sampler, random_bits
 from exactfair.files.mechanisms import StoredMechanism, as_stored
 from exactfair.files.options import TableKeywords, TableOptions
-from exactfair.files.output import PathLike
+from exactfair.files.output import PathLike, check_apart
 from exactfair.files.reading.header import folded
 from exactfair.files.reading.labels import Labeller
 from exactfair.files.reading.parts import Batch, Log, Part, counted, quoted
 from exactfair.files.reading.sources import Source, open_parts, source_name
-from exactfair.files.records import Extended, check_apart, write_records
+from exactfair.files.records import Extended, write_records
 from exactfair.files.tables import warn_about
 from exactfair.progress import Progress, silent
 
@@ -108,8 +108,10 @@ class Drawing:
         return Applied(self._rows, self._dropped, tuple(log.notes), tuple(log.warnings))
 
     def _check_header(self, part: Part, column: str | None, labeller: Labeller) -> None:
-        if column is not None and not column.strip():
-            raise InputError("the new column needs a name", Place("--column"))
+        if column is not None and not (column.strip() and column.isprintable()):
+            raise InputError(
+                "the new column needs a name of printable characters", Place("--column")
+            )
         if column in part.header:
             raise InputError(
                 f"there is a column {column!r} already; name the new one with --column NAME",

@@ -192,8 +192,9 @@ def _joint(table: Distribution, mechanism: Mechanism | StoredMechanism | PathLik
 
 def _tolerance(written: str | Fraction | float) -> Fraction:
     place = Place("--tolerance")
-    tolerance = to_fraction(written, place)
-    if not 0 <= tolerance <= 1:
+    if (isinstance(written, str) and "%" in written) or not 0 <= (
+        tolerance := to_fraction(written, place)
+    ) <= 1:
         raise InputError("a gap lies between 0 and 1; write 5% as 0.05", place)
     return tolerance
 

@@ -85,7 +85,8 @@ class _Stage:
             return
         alone = [name for name in names if not self._has((name,), labels)]
         shown = [f"{name} = {quoted(label_text(labels[name]))}" for name in alone[:1] or names]
-        raise InputError(f"the mechanism never saw {' together with '.join(shown)}")
+        others = f" together with {' and '.join(shown[1:])}" if shown[1:] else ""
+        raise InputError(f"the mechanism never saw {shown[0]}{others}")
 
     def _has(self, names: tuple[str, ...], labels: dict[str, object]) -> bool:
         if names not in self._projections:

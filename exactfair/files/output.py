@@ -3,9 +3,10 @@
 import os
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from exactfair.errors import InputError, Place
@@ -22,6 +23,19 @@ def check_writable(path: PathLike) -> None:
         raise _unwritable(path, "its folder does not exist")
     if not os.access(path if os.path.exists(path) else target.parent, os.W_OK):
         raise _unwritable(path, "permission is denied")
+
+
+def check_apart(output: PathLike, source: object) -> None:
+    """Refuse an output that would replace this source, or become a part file of it."""
+    if not isinstance(source, str | os.PathLike):
+        return
+    place = Place(os.fspath(output))
+    with suppress(OSError):  # What does not exist cannot be overwritten.
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        if os.path.samestat(read, os.stat(Path(os.path.realpath(output)).parent)):
+            raise InputError("this lies in the folder that is read; choose another place", place)
+        if os.path.samestat(read, os.stat(output)) and os.path.isfile(output):
+            raise InputError("this file is also an input; choose another name", place)
 
 
 @contextmanager

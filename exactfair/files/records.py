@@ -3,10 +3,9 @@
 import gzip
 import io
 import os
-import sys
 import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -23,19 +22,6 @@ class Extended(NamedTuple):
     part: Part
     batch: Batch
     cells: list[str | None]
-
-
-def check_apart(output: PathLike, source: object) -> None:
-    """Refuse an output that would replace this source, or become a part file of it."""
-    if not isinstance(source, str | os.PathLike):
-        return
-    place = Place(os.fspath(output))
-    with suppress(OSError):  # What does not exist cannot be overwritten.
-        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
-        if os.path.samestat(read, os.stat(Path(os.path.realpath(output)).parent)):
-            raise InputError("this lies in the folder that is read; choose another place", place)
-        if os.path.samestat(read, os.stat(output)) and os.path.isfile(output):
-            raise InputError("this file is also an input; choose another name", place)
 
 
 def write_records(

@@ -92,10 +92,12 @@ def load_table(
     options: TableOptions,
     optional: Sequence[str] = (),
     progress: Progress = silent,
+    scalars: Sequence[str] | None = None,
 ) -> LoadedTable[Distribution | Family]:
     """Return the table of the variables `names`, and of those in `optional` that are there.
 
-    With no source it is the Berkeley admissions; `family:NAME` is a built-in family.
+    With no source it is the Berkeley admissions; `family:NAME` is a built-in family. If the
+    `scalars` of the question are given, `where` may name only those and the family's parameters.
     """
     if isinstance(source, str) and source.startswith(_FAMILY_PREFIX) and options.family is None:
         options = replace(options, family=source.removeprefix(_FAMILY_PREFIX))
@@ -103,28 +105,31 @@ def load_table(
     if options.family is not None:
         if source is not None:
             raise InputError("give a file or --family, not both")
-        return _named_family(options.family, names, optional, options)
+        return _named_family(options.family, names, optional, options, scalars)
     log = Log()
+    further = [] if names is None else [v for v in _in_conditions(options) if v not in names]
+    read = None if names is None else [*names, *further]
     if source is None:
         name = "the 1973 Berkeley admissions"
-        counting = _count([_berkeley(name)], names, optional, options, log, progress)
+        _refuse_file_options(options, name)
+        counting = _count([_berkeley(name)], read, optional, options, log, progress)
     else:
         name = source_name(source)
-        with open_parts(source, wanted_columns(names, options), options, log) as parts:
-            counting = _count(parts, names, optional, options, log, progress)
+        with open_parts(source, wanted_columns(read, options), options, log) as parts:
+            counting = _count(parts, read, optional, options, log, progress)
     if counting is None or not counting.rows:
         raise InputError("the table is empty: it has no rows of data", Place(name))
     counting.sums.reduce()
-    table, weighing = _table(counting, name, options)
+    table, weighing = _table(counting, name, options, scalars)
+    if unasked := set(further) - set(optional):
+        table = table.marginal([each for each in table.variables if each not in unasked])
     counting.labeller.warn(log)
-    notes = [weighing, *log.notes]
+    notes = [weighing, *log.notes] if source is not None else _berkeley_notes(options)
     if log.blank_rows:
         notes.append(f"{counted(log.blank_rows, 'blank row')} skipped")
     if counting.dropped:
         notes.append(f"{counted(counting.dropped, 'row')} dropped for an empty cell")
         log.warn(f"{name}: {counting.dropped} of {counting.rows} rows dropped for an empty cell")
-    if source is None:
-        notes = ["4526 applications; S = gender, X = department, T = admitted"]
     return LoadedTable(
         table,
         name,
@@ -146,6 +151,33 @@ def without_parameters(loaded: LoadedTable[Distribution | Family]) -> LoadedTabl
             Place(loaded.name),
         )
     return cast("LoadedTable[Distribution]", loaded)
+
+
+def _in_conditions(options: TableOptions) -> list[str]:
+    """Return the variables whose entropies limit the region of a family."""
+    if not options.where:
+        return []
+    from exactfair.families.reading import read_relations
+    from exactfair.language.walk import variables_of
+
+    return list(dict.fromkeys(v for r in read_relations(options.where) for v in variables_of(r)))
+
+
+def _refuse_file_options(options: TableOptions, name: str) -> None:
+    """These options show that a file was meant, so the answer would be about the wrong table."""
+    given = {
+        "--weight": options.weight is not None,
+        "--records": options.records,
+        "--no-header": not options.header and options.stored.header,
+        "--sep": options.sep is not None,
+        "--encoding": options.encoding is not None,
+        "--decimal": options.decimal is not None,
+        "--sheet": options.sheet is not None,
+        "--skip": options.skip > 0,
+    }
+    for option in filter(given.get, given):
+        cause = f"this says how to read a file, but none is given and the table is {name}"
+        raise InputError(cause, Place(option))
 
 
 def _count(
@@ -172,13 +204,29 @@ def _berkeley(name: str) -> Part:
     return Part(name, ("S", "X", "T", "gender", "department", "admitted", "count"), [Batch(rows)])
 
 
+def _berkeley_notes(options: TableOptions) -> list[str]:
+    meanings = {"S": "gender", "X": "department", "T": "admitted"}
+    roles = [f"{role} = {meanings[role]}" for role in meanings if role not in options.variables]
+    return ["4526 applications", *([", ".join(roles)] if roles else [])]
+
+
 def _named_family(
-    name: str, names: Sequence[str] | None, optional: Sequence[str], options: TableOptions
+    name: str,
+    names: Sequence[str] | None,
+    optional: Sequence[str],
+    options: TableOptions,
+    scalars: Sequence[str] | None,
 ) -> LoadedTable[Distribution | Family]:
     from exactfair.families.named import named_family
+    from exactfair.families.reading import read_assignments, read_relations, require_used
 
     if options.variables or options.bins:
         raise InputError("a built-in family has no columns to choose or to cut", Place("--family"))
+    _refuse_file_options(options, f"the family {name}")
+    if scalars is not None and options.where:
+        whole = named_family(name)
+        others = [*scalars, *read_assignments(options.set), *whole.variables]
+        require_used(read_relations(options.where), getattr(whole, "parameters", ()), others)
     table = named_family(name, where=options.where, assignments=options.set)
     if names is not None:
         table = table.marginal([*names, *(each for each in optional if each in table.variables)])
@@ -191,7 +239,7 @@ def _scale(member: Distribution | Family) -> int:
 
 
 def _table(
-    counting: Counting, name: str, options: TableOptions
+    counting: Counting, name: str, options: TableOptions, scalars: Sequence[str] | None
 ) -> tuple[Distribution | Family, str]:
     """Return the table that was counted, and how its rows were weighed."""
     sums, rows = counting.sums, counting.rows - counting.dropped
@@ -209,7 +257,7 @@ def _table(
     weighing = f"{counted(rows, 'row')} weighed by column {quoted(column)}"
     probabilities = folded(column) in PROBABILITY_COLUMNS
     if counting.symbolic:
-        return _family(counting, name, options, probabilities), weighing
+        return _family(counting, name, options, probabilities, scalars), weighing
     total = Fraction(sum(sums.counts.values()), sums.scale)
     if probabilities and total != 1 and not options.normalise:
         raise InputError(
@@ -222,7 +270,11 @@ def _table(
 
 
 def _family(
-    counting: Counting, name: str, options: TableOptions, probabilities: bool
+    counting: Counting,
+    name: str,
+    options: TableOptions,
+    probabilities: bool,
+    scalars: Sequence[str] | None,
 ) -> Distribution | Family:
     from exactfair.families.reading import read_family
 
@@ -239,6 +291,7 @@ def _family(
         assignments=options.set,
         normalise=options.normalise or meant,
         source=name,
+        scalars=scalars,
     )
 
 

@@ -76,7 +76,7 @@ def _unknown_column(name: str, part: Part, role: str | None) -> str:
         return f"{cause}. Columns have numbers only with --no-header"
     if part.like_report:
         return f"{cause}. {REPORT_ADVICE}"
-    if close := get_close_matches(name, named, n=1):
+    if not name.isdecimal() and (close := get_close_matches(name, named, n=1)):
         return f"{cause}. Did you mean {quoted(close[0])}?"
     if role in ("S", "X", "T", "Y"):
         return f"{cause}. Say which of them is {role} with -{role} COLUMN"

@@ -22,6 +22,7 @@ from exactfair.files.reading.numerals import Numerals
 from exactfair.files.reading.parts import Batch, Cutting, Log, Part, clean, quoted
 
 _TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum"})
+_RULE = re.compile(r":?-{2,}:?|={3,}")
 _TRAILING_ZEROS = re.compile(r"^(-?\d+)\.0*$")
 
 
@@ -49,6 +50,8 @@ class ColumnReader:
             text = clean(cell)
             if text == self.name or (len(text) < 12 and text.lower() in _TOTALS):
                 _refuse_if_not_data(part, batch, column_index(self.name, part), cell, self.na)
+            if text.startswith(("--", ":-", "==")):
+                _refuse_if_rule(part, batch, column_index(self.name, part), cell, self.na)
             try:
                 self._labels[cell] = self._label(text)
             except InputError as error:
@@ -107,6 +110,20 @@ def located(error: InputError, part: Part, batch: Batch, column: str, cell: str)
     return type(error)(error.cause, part.place(line))
 
 
+def _refuse_if_rule(part: Part, batch: Batch, index: int, cell: str, na: set[str]) -> None:
+    """Refuse the line that Markdown and SQL clients draw under a header."""
+    if part.line is None or not _RULE.fullmatch(cell.strip()):
+        return
+    line, row, _ = batch.find(index, cell)
+    marks = {text.strip() for text in row} - {""}
+    if line == part.line + 1 and marks.isdisjoint(na) and all(map(_RULE.fullmatch, marks)):
+        raise InputError(
+            "the row looks like a line drawn under the header; remove it, "
+            f"or give --na={quoted(cell.strip())} --missing drop",
+            part.place(line),
+        )
+
+
 def _refuse_if_not_data(part: Part, batch: Batch, index: int, cell: str, na: set[str]) -> None:
     """Refuse a repeated header, and a row of totals that has no label in some other column."""
     line, row, _ = batch.find(index, cell)
@@ -141,8 +158,9 @@ class Labeller:
             if not columns[variable]:
                 raise InputError(f"no column is given for {variable}")
         used = dict.fromkeys(name for names in columns.values() for name in names)
-        bins = _stored_bins(columns, options.stored)
-        bins |= (_bins(name, edges, columns, part) for name, edges in options.bins.items())
+        cut = dict(_bins(name, edges, columns, part) for name, edges in options.bins.items())
+        bins = _stored_bins(columns, options.stored) | cut
+        self._idle_bins = [name for name in cut if name not in used]
         self.readers = [ColumnReader(name, bins.get(name), part, options) for name in used]
         self.coding = Coding(
             columns,
@@ -187,6 +205,8 @@ class Labeller:
         return outcomes
 
     def warn(self, log: Log) -> None:
+        for name in self._idle_bins:
+            log.warn(f"--bin has no effect on column {quoted(name)}, since no variable uses it")
         for reader in self.readers:
             for doubt in reader.doubts():
                 log.warn(doubt)

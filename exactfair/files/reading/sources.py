@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -29,7 +30,16 @@ class Frame(Protocol):
 Source = str | os.PathLike[str] | Frame
 """A path, `-` for standard input, or a data frame."""
 
-_GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
+_GZIP, _ZIP, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15"
+_NOT_READ = {
+    rb"\xd0\xcf\x11\xe0": (
+        "this is an xls or a password-protected workbook; save it as plain xlsx or CSV"
+    ),
+    rb"BZh[1-9]1AY&|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": (
+        "this is compressed, and not by gzip; unpack it, or pipe it in with - as the file"
+    ),
+    rb'(\[\s*)?\{\s*"': "this looks like JSON; a table is read from CSV, xlsx or Parquet",
+}
 
 
 def source_name(source: Source) -> str:
@@ -111,9 +121,9 @@ def _read_file(
         stream = files.enter_context(io.BufferedReader(_Unowned(gzip.GzipFile(fileobj=stream))))
         on_disk = False
     start = stream.peek(8)
-    if start.startswith(_OLD_OFFICE):
-        cause = "this is an xls or a password-protected workbook; save it as plain xlsx or CSV"
-        raise InputError(cause, Place(name))
+    for signature, cause in _NOT_READ.items():
+        if re.match(signature, start):
+            raise InputError(cause, Place(name))
     if options.sheet is not None and not start.startswith(_ZIP):
         raise InputError("this is not a workbook, so it has no sheets", Place(name))
     if not start.startswith((_ZIP, _PARQUET)):
