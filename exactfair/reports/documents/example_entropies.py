@@ -36,6 +36,7 @@ def entropy_blocks(worked: Example, numerals: Numerals) -> Iterator[Block]:
         form = closed_form(value, _ONE_LINE) or _by_definition(text, worked.table)
         rows.append([Math(text), form, numerals.number(value)])
     yield Heading("Entropies")
+    yield Paragraph(prose("The bounds are made of these measures of the table."))
     yield _in_two_halves(["", "closed form", "bits"], rows, "lwr")
 
 

@@ -43,7 +43,7 @@ _MACROS = {
 _TABLE_STYLE = rf"\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
 _SECTIONS = ("section", "subsection", "subsubsection")
 _LINES_KEPT_TOGETHER = 16
-_SHORT_GROUP = 7
+_SHORT_GROUP = 6
 _FEWEST_ROWS = 3
 _SOURCE_WIDTH = 100
 
