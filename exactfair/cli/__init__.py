@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from exactfair.cli.common import BAD_INPUT, UNDECIDED
+from exactfair.cli.common import BAD_INPUT, UNDECIDED, WANTS_JSON, emit_json
 from exactfair.errors import InputError, UndecidedError
 from exactfair.reports.terminal import plain_lines
 
@@ -50,6 +50,10 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             return _PIPE_CLOSED
+        except UndecidedError as error:
+            if ctx.meta.get(WANTS_JSON):
+                emit_json({"verdict": "undecided", "reason": str(error)})
+            raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -19,12 +19,22 @@ from exactfair.reports.terminal import plain
 from exactfair.verdict import Verdict
 
 DONE, NEGATIVE, BAD_INPUT, UNDECIDED = range(4)
+WANTS_JSON = "exactfair.json"
+"""The key under which a context says that `--json` was given."""
 _SECONDS_BETWEEN_LOG_LINES = 2
 _NEGATED = re.compile(r"-(?!-)(?:[0-9.]|.*[(\s<>=+*/])")
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+def _remember_json(ctx: click.Context, _: click.Parameter, asked: bool) -> bool:
+    ctx.meta[WANTS_JSON] = asked
+    return asked
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object."
+)
 
 
 def output_options(callback: Callback) -> Callback:

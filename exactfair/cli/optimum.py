@@ -17,7 +17,7 @@ from exactfair.cli.common import (
     show_progress,
 )
 from exactfair.cli.tables import open_at_rate, table_options
-from exactfair.errors import InputError
+from exactfair.errors import InputError, Place
 from exactfair.files.options import TableOptions
 from exactfair.progress import Deadline
 from exactfair.reports.terminal import plain
@@ -96,6 +96,8 @@ def command(
     wants_curve = csv is not None or plot is not None
     if rate is None and (output or joint or certificate or not wants_curve):
         raise InputError("give a rate, such as --rate 1/2 or --rate inf")
+    if band is not None and not wants_curve:
+        raise InputError("this goes with --curve or --plot", Place("--band"))
     files = {
         "Mechanism": output,
         "Joint table": joint,

@@ -96,6 +96,11 @@ def _series(
     return [float(rate) for rate, _ in known], [float(value) for _, value in known]
 
 
+def _last_rate(points: Sequence[CurvePoint]) -> float:
+    """Return the end of the axis, which needs a length even if no float tells the rates apart."""
+    return float(points[-1].rate) or 1.0
+
+
 def _draw_band(axes: Axes, points: Sequence[CurvePoint]) -> None:
     rates, lower = _series(points, lambda point: point.lower)
     _, upper = _series(points, lambda point: point.upper)
@@ -113,7 +118,7 @@ def _draw_constructions(axes: Axes, points: Sequence[CurvePoint], style: str) ->
 
 
 def _draw_optimum(axes: Axes, curve: Curve, mark: Optimum | None) -> None:
-    last = float(curve.points[-1].rate)
+    last = _last_rate(curve.points)
     marked = None if mark is None or mark.rate is None else float(mark.rate)
     end = min(last, max(1.25 * float(curve.plateau), 1.1 * (marked or 0)) or last)
     points = curve.points
@@ -158,7 +163,7 @@ def _draw_paper(axes: Axes, points: Sequence[CurvePoint]) -> None:
     for name, label, colour, dashes in _PAPER_LINES:
         rates, values = _series(points, partial(_paper_bound, name))
         lines += axes.plot(rates, values, color=colour, linestyle=dashes, label=label)
-    axes.set_xlim(0, float(points[-1].rate))
+    axes.set_xlim(0, _last_rate(points))
     bottom, top = axes.get_ylim()
     axes.axhspan(bottom, 0, color="#f3f3f3", zorder=0)
     axes.set_ylim(bottom, top)

@@ -123,6 +123,7 @@ def test_a_free_rate_may_be_limited_on_a_plain_table(run):
         (["audit", "people.csv", "--time-limit", "nan"], "not a number of seconds"),
         (["audit", "people.csv", "-S", "S", "-S", "age"], "write -S S,age"),
         (["audit", "people.csv", "--tolerance", "5%"], "write 5% as 0.05"),
+        (["optimum", "--rate", "1", "--band", "0.1"], "goes with --curve or --plot"),
         (["bounds", "--rate", "inf"], "needs a finite rate"),
         (["eval", "H(X)", "--records"], "--records: this says how to read a file"),
         (["eval", "H(X)", "--family", "bsc", "--sep", ";"], "--sep: this says how to read"),
@@ -139,6 +140,18 @@ def test_a_mistake_is_named(run, arguments, message):
     finished = run(*arguments)
     assert (finished.status, finished.out) == (2, "")
     assert message in finished.err
+
+
+def test_json_is_printed_when_no_result_is_reached(run):
+    finished = run("example", "--find", "L1 > 0", "--time-limit", "0", "--json")
+    assert (finished.status, finished.json["verdict"]) == (3, "undecided")
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_rates_too_small_for_a_float_are_plotted_without_a_warning(run):
+    Path("tiny.csv").write_text("S,X,T,count\na,0,0,1e340\na,1,1,1\n")
+    run("optimum", "tiny.csv", "--plot", "tiny.svg", "--time-limit", "0")
+    assert Path("tiny.svg").exists()
 
 
 def test_an_idle_bin_is_warned_of(run):
