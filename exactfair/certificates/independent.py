@@ -1,7 +1,8 @@
 """Recheck an exactfair certificate of kind prove, optimum or audit:  python3 THIS_FILE cert.json
 
 This file stands alone. It uses the standard library only, and follows the pages in docs/formats,
-whose notation it keeps. Exit status: 0 valid, 1 invalid, 2 unreadable or of another kind.
+whose notation it keeps. Exit status: 0 valid, 1 invalid, 2 unreadable or of another kind,
+3 undecided.
 """
 
 import json
@@ -139,7 +140,7 @@ def sign(logs: Form) -> int:
             return 1
         if is_zero(logs):
             return 0
-    raise ValueError(f"a sign is still open at {MAX_DIGITS} digits")
+    raise OverflowError(f"a sign is still open at {MAX_DIGITS} digits")
 
 
 def entropy(law: Iterable[Fraction]) -> Form:
@@ -240,7 +241,7 @@ def check_prove(claim: Any, evidence: Any) -> str:
     true = [sign(on_table(form, table, values)) in SIGNS[s] for form, s in givens + comparisons]
     require(all(true[: len(givens)]), "a given is false on the table")
     require(all(true) == holds, f"the statement is {'false' if holds else 'true'} on the table")
-    return f"{'Holds on' if holds else 'Refuted by'} a table of {len(table)} atoms: {text}"
+    return f"{'Holds on' if holds else 'Refuted by'} a table of size {len(table)}: {text}"
 
 
 def check_proof(
@@ -349,7 +350,8 @@ def check_audit(claim: Any, evidence: Any) -> str:
         if role in roles:
             lower, upper = map(number, fields(claim[name], "lower upper"))
             form = information([role, "Y"])
-            require(excess(form, table, lower) >= 0 >= excess(form, table, upper), f"wrong {name}")
+            require(lower <= 0 or excess(form, table, lower) >= 0, f"the {name} is lower")
+            require(excess(form, table, upper) <= 0, f"the {name} is higher")
             said.append(f"{lower} <= I({role};Y) <= {upper}")
     return "\n  ".join(said)
 
@@ -456,7 +458,7 @@ def check_optimum(claim: Any, evidence: Any) -> str:
             shows = entropy_of_task + vertex_bound(model, blocks, rents, digits) <= upper
     require(shows, "the bound does not show the upper end")
     rates = "with no limit on r" if most is None else f"for {least} <= r <= {most}"
-    model_text = f"Y is drawn from {sees}, fairness is {fair}, the table has {len(table)} atoms"
+    model_text = f"Y is drawn from {sees}, fairness is {fair}, the table has size {len(table)}"
     return f"{lower} <= g(r) <= {upper} {rates}\n  {model_text}"
 
 
@@ -535,6 +537,8 @@ def verify(certificate: Any) -> tuple[int, str]:
     try:
         *_, kind, claim, evidence = fields(certificate, "format version kind claim evidence")
         return 0, f"Valid {kind} certificate.\n{CHECKS[kind](claim, evidence)}"
+    except OverflowError as limit:
+        return 3, f"Undecided: {limit}"
     except ValueError as defect:
         return 1, f"Invalid certificate: {defect}"
     except (ArithmeticError, LookupError, TypeError) as defect:

@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from exactfair import Distribution, audit, certify, prove
 from exactfair.certificates import independent
 from exactfair.certificates.verify import independent_verifier, verify
 from exactfair.cli import main
@@ -154,6 +155,14 @@ def test_the_exported_file_runs_with_no_package_installed(run, made, tmp_path):
         assert (finished.returncode, finished.stderr) == (status, "")
         assert text in finished.stdout
         assert run("verify", name).status == status
+
+
+def test_a_sign_past_its_precision_is_undecided_and_not_invalid(monkeypatch):
+    monkeypatch.setattr(independent, "MAX_DIGITS", 200)
+    n = 10**150
+    table = Distribution(["S", "Y"], {(0, 0): n + 1, (0, 1): n, (1, 0): n, (1, 1): n})
+    assert independent.verify(certify(prove("I(S;Y) > 0", on=table)))[0] == 3
+    assert accepted(certify(audit(table))) == (True, True)
 
 
 def test_it_has_no_float_and_no_assert():
