@@ -25,6 +25,7 @@ _RESTS = 4
 _HALVINGS_BETWEEN_DESCENTS = 8
 _MOST_HALVINGS_OF_A_LINE = 12
 _MOST_HALVINGS = 30
+_SECONDS_FOR_A_MEMBER = 3
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,16 @@ def decide(
     if deadline is None or deadline.remaining == float("inf"):
         deadline = Deadline(FAMILY_SECONDS)
     return _Search(claim, region, deadline).run()
+
+
+def has_no_point(region: Region) -> bool:
+    """Return whether a region is shown to be empty, also by conditions that it is not cut along."""
+    if region.is_empty:
+        return True
+    if not all(piece.pending for piece in region.pieces) or region.sample() is not None:
+        return False
+    absurd = decide(Value(1), "=", region, Deadline(_SECONDS_FOR_A_MEMBER))
+    return absurd.verdict is Verdict.HOLDS
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from exactfair.distributions.weights import whole_weights
 from exactfair.errors import InputError, Place
 from exactfair.evaluation import Requirement
 from exactfair.families.closed_forms import entropy_of, lowest_terms, tidy
+from exactfair.families.decide import has_no_point
 from exactfair.families.definedness import require_defined
 from exactfair.families.descriptions import point_text
 from exactfair.families.region import Region
@@ -130,7 +131,7 @@ class Family(EntropySource, Displayed):
                 known = ", ".join(self.parameters)
                 raise InputError(f"the family has no parameter {name}; it has {known}")
         region = self.region.fixing(point)
-        if region.is_empty:
+        if has_no_point(region):
             raise InputError(f"{point_text(point)} is outside the region {self.region}")
         weights = {o: lowest_terms(weight.substitute(point)) for o, weight in self.weights.items()}
         fixed = {**self._fixed, **point}

@@ -13,7 +13,7 @@ from exactfair.distributions.weights import as_outcome
 from exactfair.errors import InputError, Place, UndecidedError
 from exactfair.evaluation import Requirement, evaluate_expression
 from exactfair.families.closed_forms import as_ratio, lowest_terms
-from exactfair.families.decide import decide
+from exactfair.families.decide import decide, has_no_point
 from exactfair.families.descriptions import point_text
 from exactfair.families.family import Family
 from exactfair.families.region import Condition, Region
@@ -136,7 +136,7 @@ def restricted(family: Family, relations: Iterable[syntax.Relation]) -> Family:
     for relation in relations:
         for condition in _conditions(relation, family):
             region = region.given(condition.value, condition.relation)
-        if region.is_empty:
+        if has_no_point(region):
             cause = "the region is empty: no value of the parameters meets every condition"
             raise InputError(
                 f"{cause} within {family.region}" if family.parameters else cause, relation.place
@@ -234,7 +234,7 @@ def _region(
 ) -> Region:
     """Return the region. A parameter that no condition names ranges over all that is valid."""
     asked = Region((), written)
-    if asked.is_empty:
+    if has_no_point(asked):
         raise InputError("the region is empty: no value meets every condition", Place(_WHERE))
     defaults = []
     for condition, weight in checks:
@@ -245,7 +245,7 @@ def _region(
     if not defaults:
         return asked
     region = Region((), written + defaults)
-    if region.is_empty:
+    if has_no_point(region):
         raise InputError("the region is empty: some weight is negative at every point", place)
     for point in _points_beyond(asked, defaults):
         if Region((), defaults).fixing(point).is_empty:

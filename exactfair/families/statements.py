@@ -12,7 +12,7 @@ from exactfair.distributions import Distribution
 from exactfair.errors import InputError, Place, UndecidedError
 from exactfair.evaluation import Requirement, as_value, evaluate_expression
 from exactfair.families.closed_forms import tidy
-from exactfair.families.decide import ENCLOSURE, IDENTITY, Decision, decide
+from exactfair.families.decide import ENCLOSURE, IDENTITY, Decision, decide, has_no_point
 from exactfair.families.definedness import require_defined
 from exactfair.families.family import Family, as_family
 from exactfair.families.reading import read_relations, restricted
@@ -74,7 +74,7 @@ def decide_relation(
         for hypothesis in hypotheses:
             for difference, operator in _differences(hypothesis, family, known, region, deadline):
                 region = region.given(difference, operator)
-        if region.is_empty:
+        if has_no_point(region) if hypotheses else region.is_empty:
             return Decision(Verdict.NOT_APPLICABLE, reason="no member meets the givens")
         differences = _differences(claim, family, known, region, deadline)
     except UndecidedError as error:

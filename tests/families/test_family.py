@@ -160,3 +160,10 @@ def test_a_rate_is_a_new_parameter_or_is_shown_not_to_be_negative():
 )
 def test_where_may_add_only_a_parameter_that_is_used(run, arguments, where, status):
     assert run(*arguments, "--family", "s-of-t", "--where", where).status == status
+
+
+def test_an_empty_region_is_seen_even_where_it_cannot_be_cut(run):
+    never = "h(p)*h(q) > 1 + p*q"  # Neither factor is above 1.
+    asked = ("prove", "H(X) < 0", "--family", "bsc-prior")
+    assert "the region is empty" in run(*asked, "--where", never).err
+    assert run(*asked, "--given", never, "--json").json["verdict"] == "not-applicable"

@@ -119,7 +119,7 @@ class FamilyJudge:
             return Decision(Verdict.REFUTED), judge
         is_small = len(self.world.case.region.parameters) <= _MOST_CUT_PARAMETERS
         if (self.knowledge.needs_instance or is_small) and not judge.has_point():
-            if judge.region.is_empty:
+            if deciding.has_no_point(judge.region):
                 return Decision(Verdict.REFUTED), judge
             if (point := judge.region.sample()) is not None:
                 self.knowledge.points.append(point)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -55,7 +56,8 @@ class Fibres:
                     raise UndecidedError("a curve ends on an irrational face") from None
                 raise
 
-        return Edge(name, side, lambda function: sign(function) == 0, sign)
+        effort = partial(check_effort, self._deadline)
+        return Edge(name, side, lambda function: sign(function) == 0, sign, effort)
 
     def sign(self, function: Poly) -> int:
         """Return the sign of an irreducible function, or raise `Cut` or `UndecidedError`."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from flint import fmpq
 
@@ -144,7 +145,8 @@ class _Shore:
 
     def __init__(self, name: str, point: Point, side: int, deadline: Deadline) -> None:
         self._point, self._side, self._deadline = point, side, deadline
-        self._edge = Edge(name, side, lambda function: point.sign(function) == 0, point.sign)
+        effort = partial(check_effort, deadline)
+        self._edge = Edge(name, side, lambda f: point.sign(f) == 0, point.sign, effort)
         self._known: dict[Poly, fmpq] = {}
 
     def clear_until(self, function: Poly, limit: fmpq) -> fmpq:
