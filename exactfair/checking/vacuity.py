@@ -18,7 +18,7 @@ from exactfair.progress import Deadline
 from exactfair.search.counterexamples import small_tables
 from exactfair.verdict import Verdict
 
-_VALUES = (0, 1, Fraction(1, 2), 2, Fraction(1, 16), 16, -1)
+_VALUES: tuple[int | Fraction, ...] = (0, 1, Fraction(1, 2), 2, Fraction(1, 16), 16, -1)
 _TABLES = 200
 _SETTINGS = 50
 
