@@ -123,7 +123,8 @@ def example(
     if isinstance(table, Found):
         if rate is not None:
             raise InputError("a table that was found has its own rate; give one to find_example")
-        table, rate, properties = table.table, table.written_rate, table.properties
+        rate, properties = table.written_rate, table.properties
+        table = table.table
     rate = DEFAULT_RATE if rate is None else rate
     member, value, forms = _member(berkeley() if table is None else table, rate, at or {})
     found = bounds(member, value)

@@ -114,7 +114,7 @@ def _number(node: syntax.Number) -> str:
 
 
 def _binding(node: Expression) -> Binds:
-    """Return how tightly a formula holds together, which for a built-up fraction is not as typed."""
+    """Return how tightly a formula holds together. A built-up fraction needs no brackets."""
     match node:
         case syntax.Number(written=written) if "e" in written.lower():
             return Binds.TERM
