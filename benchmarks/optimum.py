@@ -7,9 +7,7 @@ Its certificate is then verified. The exit status is 1 if a value or a target is
 
 import argparse
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -17,6 +15,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
+
+from benchmarks.timing import run_command
 
 BITS = (0, 1)
 MOST_MEGABYTES = 2000
@@ -89,17 +89,6 @@ def targets(data: Path | None) -> Iterator[Case]:
     yield Case("grades, 18 values", data / "student-mat.csv", grades)
 
 
-def run(*arguments: str) -> tuple[int, str, float, float]:
-    """Return the exit status, the output, the CPU seconds and the peak megabytes of a command."""
-    command = [sys.executable, "-m", "exactfair", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout is not None
-        output = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = usage.ru_utime + usage.ru_stime
-    return os.waitstatus_to_exitcode(status), output, seconds, usage.ru_maxrss / 1024
-
-
 def measure(case: Case, folder: Path) -> bool:
     """Print the case's row, and return whether it is as it should be."""
     file = case.table
@@ -108,22 +97,23 @@ def measure(case: Case, folder: Path) -> bool:
         (file := folder / "table.csv").write_text("S,X,T,count\n" + "".join(lines))
     evidence = str(folder / "certificate.json")
     arguments = [*([str(file)] if file else []), *case.options.split()]
-    status, output, seconds, megabytes = run(
+    cost, output = run_command(
         "optimum", *arguments, "--json", "--digits", "13", "--certificate", evidence
     )
-    invalid, _, checking, _ = run("verify", evidence)
+    checking, _ = run_command("verify", evidence)
     found = json.loads(output)
     lower, upper = found["lower"]["lower"], found["upper"]["upper"]
-    good = not invalid and megabytes < MOST_MEGABYTES
+    good = checking.status == 0 and cost.megabytes < MOST_MEGABYTES
     if case.reference is not None:
         slack = Fraction(1, 10 ** len(case.reference.partition(".")[2]))
         good &= Fraction(lower) - slack <= Fraction(case.reference) <= Fraction(upper) + slack
     if case.seconds is not None:
-        good &= status == 0 and seconds < case.seconds
+        good &= cost.status == 0 and cost.cpu < case.seconds
     cells = [
         *(case.name, f"`{case.options}`", case.reference or "", lower),
         "exact" if found["exact"] else f"{float(found['gap']):.1e}",
-        *(str(found["outputs"]), f"{seconds:.1f}", f"{megabytes:.0f}", f"{checking:.1f}"),
+        str(found["outputs"]),
+        *(f"{cost.cpu:.1f}", f"{cost.megabytes:.0f}", f"{checking.cpu:.1f}"),
         "yes" if good else "**no**",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)

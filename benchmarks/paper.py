@@ -38,11 +38,13 @@ def measure(name: str, command: str) -> None:
     print(f"| {name} | {costs[1]} |", flush=True)
 
 
-def write_table(path: Path, values_of_x: int) -> str:
+def write_table(path: Path, sizes: tuple[int, int, int], most: int) -> str:
     draw = random.Random(0)
-    cells = product(range(2), range(values_of_x), range(2))
-    rows = (f"{s},{x},{t},{draw.randint(1, 100)}\n" for s, x, t in cells)
-    path.write_text("S,X,T,count\n" + "".join(rows))
+    cells = product(*map(range, sizes))
+    rows = (f"{s},{x},{t},{draw.randint(1, most)}\n" for s, x, t in cells)
+    with path.open("w") as file:
+        file.write("S,X,T,count\n")
+        file.writelines(rows)
     return shlex.quote(str(path))
 
 
@@ -58,9 +60,11 @@ def main() -> None:
         measure(name, f"{command} --on {adult} --no-header -S 10 -T 15 --rate 1/2")
     with tempfile.TemporaryDirectory() as folder:
         for values_of_x in (156, 1560):
-            table = write_table(Path(folder, "random.csv"), values_of_x)
+            table = write_table(Path(folder, "random.csv"), (2, values_of_x, 2), 100)
             name = f"Appendix A on {4 * values_of_x:,} random cells"
             measure(name, f"check {APPENDIX} --on {table} --rate 1/2")
+        table = write_table(Path(folder, "cube.csv"), (100, 100, 100), 10**6)
+        measure("`eval` on a CSV file of 1,000,000 cells", f'eval "I(S;X|T)" {table}')
 
 
 if __name__ == "__main__":

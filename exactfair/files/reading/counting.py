@@ -77,8 +77,9 @@ class Counting:
                 self._add_symbolic(outcomes, weights, tally, part, batch, self.weigher.name)
         self.sums.add(outcomes, weights, once if tally.summed else tally.rows)
         self.rows += sum(tally.rows)
-        lost = (o is None or w is None for o, w in zip(outcomes, weights, strict=True))
-        self.dropped += sum(compress(tally.rows, lost))
+        if None in outcomes or None in weights:
+            lost = (o is None or w is None for o, w in zip(outcomes, weights, strict=True))
+            self.dropped += sum(compress(tally.rows, lost))
 
     def _add_symbolic(
         self,

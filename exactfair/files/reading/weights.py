@@ -131,7 +131,7 @@ class Sums:
         self, outcomes: Sequence[Outcome | None], weights: Sequence[Weight], times: Sequence[int]
     ) -> None:
         """Add the rows that have an outcome and a numeric weight, each so many times."""
-        self._widen({w.denominator for w in weights if isinstance(w, Fraction)}, len(outcomes))
+        self._widen({w.denominator for w in weights if type(w) is Fraction}, len(outcomes))
         counts, scale = self.counts, self.scale
         for outcome, weight, repeats in zip(outcomes, weights, times, strict=True):
             if weight and outcome is not None and not isinstance(weight, str):
