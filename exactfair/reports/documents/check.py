@@ -197,8 +197,8 @@ class _Report:
             )
             yield from erratum_blocks(development, claim, self._numerals)
             if fixed := result.correction(claim):
-                remark = (" (", titled(fixed.title), ")") if fixed.title else ()
-                text = prose("Correction@: @.", remark, self._claim(fixed.subject))
+                lead = (titled(fixed.title), ". In full") if fixed.title else "Correction"
+                text = prose("@: @.", lead, self._claim(fixed.subject))
                 yield Paragraph((text, " This is ", verdict_text(fixed.verdict), "."))
         if notes:
             yield Heading("Notes, which are not checked")
