@@ -65,24 +65,30 @@ def on_family(plan: Plan, family: Family, terms: Terms, *, is_example: bool) -> 
 
     replayed: set[Subject] = {subject for block in plan.blocks for subject in block.subjects}
     conditional: dict[Subject, FamilyJudge] = {}
+    unmet: set[Subject] = set()
     replay(None, plan.scalars, plan.blocks, ())
     for proof, scalars in plan.proofs:
         terms.progress(f"Replaying {proof.id}")
         if impossible := _impossible(proof, family, scalars):
             findings.add_all(proof.subjects, false_hypothesis(impossible))
+            unmet.update(proof.subjects)
         elif isinstance(judge := outline.admits(proof, scalars), FamilyJudge):
             cited = [b for b in plan.script.blocks_with(proof.labels_cited) if b in plan.blocks]
             replay(proof, scalars, cited, judge.hypotheses)
             replayed.update(proof.subjects)
             if judge.hypotheses:
                 conditional[proof.subject] = judge
+        else:
+            unmet.update(proof.subjects)
 
     members = _on_members(plan, family, points[:1] if is_example else points, terms)
     results = []
     for subject in plan.subjects:
         found = findings.measurement(subject)
         if subject in replayed:
-            found = _settled(found, members.get(subject), subject in terms.proved)
+            # A theorem may be replayed at several values, and no proof makes up for a missed one.
+            proved = subject in terms.proved and subject not in unmet
+            found = _settled(found, members.get(subject), proved)
         if subject in conditional and found.verdict is Verdict.HOLDS:
             is_met = conditional[subject].has_point()
             found = replace(found, reason=_IN_GENERAL if is_met else _PERHAPS_NOWHERE)

@@ -12,7 +12,7 @@ from exactfair.checking.replay.problems import Candidate, Domain
 from exactfair.checking.replay.protocols import Decision, Judge, World
 from exactfair.checking.replay.script import Block, Build, Claim, Line, Offer, Proof, Script
 from exactfair.checking.replay.terms import OUT_OF_TIME, Scalars, Setting, Terms, no_value
-from exactfair.checking.results import Comparison, Subject
+from exactfair.checking.results import Comparison, Counterexample, Subject
 from exactfair.errors import InputError, LimitError, UndecidedError
 from exactfair.language import syntax
 from exactfair.language.walk import walk
@@ -70,11 +70,17 @@ class Replay:
 
     def _lines(self, lines: Iterable[Line], setting: Setting) -> None:
         unbuilt: Decision | None = None
+        ambiguous: Decision | None = None
         for line in lines:
             setting = replace(setting, proved=line.subject in self._terms.proved)
+            if isinstance(line, Build) and line.variable in setting.world.variables:
+                ambiguous = _name_taken(line.variable)
             try:
                 if self._terms.deadline.passed:
                     self._record(line.subject, setting, OUT_OF_TIME)
+                elif ambiguous and line.subject.kind != "theorem":
+                    # It would be measured on the variable that had the name first.
+                    self._record(line.subject, setting, ambiguous)
                 elif isinstance(line, Build):
                     setting = self._build(line, setting)
                 elif isinstance(line, Offer):
@@ -99,6 +105,9 @@ class Replay:
         decision: Decision,
         comparisons: Sequence[Comparison] = (),
     ) -> None:
+        if decision.verdict is Verdict.REFUTED and self._judge.has_one_point:
+            # A citation may have given the parameters other values than those of the whole run.
+            decision = replace(decision, counterexample=Counterexample(None, setting.scalars))
         if not setting.silent:
             self.findings.add(subject, decision, comparisons, setting.samples, self._judge)
 
@@ -191,11 +200,14 @@ class Replay:
     def _sample(self, block: Block, setting: Setting, candidates: Iterable[Candidate]) -> None:
         name = block.variable
         if name in setting.world.variables:
-            taken = Decision(Verdict.UNDECIDED, reason=f"the name {name} is already taken")
             for subject in block.subjects:
-                self._record(subject, setting, taken)
+                self._record(subject, setting, _name_taken(name))
             return
         for candidate in candidates:
             world = setting.world.adopt(name, candidate.world, candidate.names)
             samples = (*setting.samples, f"{name} is {candidate.origin}")
             self._lines(block.lines, replace(setting, world=world, samples=samples))
+
+
+def _name_taken(name: str) -> Decision:
+    return Decision(Verdict.UNDECIDED, reason=f"the name {name} is already taken")

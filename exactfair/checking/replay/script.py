@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,9 @@ from exactfair.language import syntax
 from exactfair.language.expansion import Scope
 from exactfair.language.syntax import Names
 from exactfair.language.walk import walk
+
+Aliases = Mapping[str, str]
+"""A proof may make a variable whose name is declared only later. The table has that other one."""
 
 
 @dataclass(frozen=True)
@@ -81,12 +84,15 @@ def _subjects(lines: Iterable[Line]) -> Iterator[Subject]:
 class Proof:
     """A theorem, with the scope in which it was written."""
 
-    def __init__(self, theorem: syntax.Theorem, scope: Scope, earlier: Iterable[str]) -> None:
+    def __init__(
+        self, theorem: syntax.Theorem, scope: Scope, earlier: Iterable[str], aliases: Aliases
+    ) -> None:
         self.id = theorem.id
         self.subject = subject_of(theorem)
         self.theorem = theorem
         self._scope = scope
         self._earlier = frozenset(earlier)
+        self._aliases = aliases
 
     @cached_property
     def hypotheses(self) -> tuple[syntax.Relation, ...]:
@@ -102,7 +108,7 @@ class Proof:
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:
-        body = _expanded(self.theorem.body, self._scope, self.id)
+        body = _expanded(self.theorem.body, self._scope, self.id, self._aliases)
         return (*body, Claim(self.subject, self.conclusion))
 
     @cached_property
@@ -140,15 +146,17 @@ class Script:
         self.blocks: list[Block] = []
         self._scopes: dict[str, Scope] = {}
         scope = Scope()
+        aliases = {name: f"{name} (local)" for name in development.variables}
         for item in development.items:
             match item:
+                case syntax.Variables():
+                    aliases = {name: aliases[name] for name in aliases if name not in item.names}
                 case syntax.Let():
                     scope = scope.define(item.name, item.value)
                 case syntax.Theorem():
-                    self.proofs[item.id] = Proof(item, scope, self.proofs)
+                    self.proofs[item.id] = Proof(item, scope, self.proofs, aliases)
                 case syntax.ForAny():
-                    lines = tuple(_expanded(item.steps, scope, None))
-                    self.blocks.append(Block(item.variable, lines))
+                    self.blocks.append(_block(item.variable, item.steps, scope, None, aliases))
                 case syntax.Example() | syntax.Refuted():
                     self._scopes[item.id] = scope
 
@@ -173,27 +181,43 @@ class Script:
             raise InputError(f"there is no theorem {cite.id}", cite.place)
 
 
-def _expanded(lines: Iterable[syntax.Line], scope: Scope, theorem: str | None) -> Iterator[Line]:
+def _naming(name: str, scope: Scope, aliases: Aliases) -> Scope:
+    """Return the scope in which `name` is the variable that a proof has just made."""
+    return scope.bundle(name, [aliases[name]]) if name in aliases else scope
+
+
+def _block(
+    name: str, lines: Iterable[syntax.Line], scope: Scope, theorem: str | None, aliases: Aliases
+) -> Block:
+    body = _expanded(lines, _naming(name, scope, aliases), theorem, aliases)
+    return Block(aliases.get(name, name), tuple(body))
+
+
+def _expanded(
+    lines: Iterable[syntax.Line], scope: Scope, theorem: str | None, aliases: Aliases
+) -> Iterator[Line]:
     """Yield the lines in the order of `subjects_in`."""
     for line in lines:
         if isinstance(line, syntax.Take) and isinstance(line.construction, syntax.Bundle):
             scope = scope.bundle(line.variable, line.construction.variables)
             continue
         if isinstance(line, syntax.Chain):
-            yield from _expanded(line.links, scope, theorem)
+            yield from _expanded(line.links, scope, theorem, aliases)
         subject = subject_of(line, theorem)
         try:
-            yield _line(line, subject, scope)
+            yield _line(line, subject, scope, aliases)
         except InputError as error:
             yield Unreadable(subject, error.cause)
+        if isinstance(line, syntax.Take):
+            scope = _naming(line.variable, scope, aliases)
 
 
-def _line(line: syntax.Line, subject: Subject, scope: Scope) -> Line:
+def _line(line: syntax.Line, subject: Subject, scope: Scope, aliases: Aliases) -> Line:
     match line:
         case syntax.Take(name, construction):
             lemma = scope.expand(construction)
             assert not isinstance(lemma, syntax.Bundle)
-            return Build(subject, name, lemma)
+            return Build(subject, aliases.get(name, name), lemma)
         case syntax.Witness():
             named: syntax.Expression = line.supremum
             supremum = scope.expand(named)
@@ -209,5 +233,5 @@ def _line(line: syntax.Line, subject: Subject, scope: Scope) -> Line:
             relation = scope.expand(line.claim)
             if line.block is None:
                 return Claim(subject, relation)
-            body = tuple(_expanded(line.block.body, scope, subject.theorem))
-            return Claim(subject, relation, Block(line.block.variable, body))
+            block = _block(line.block.variable, line.block.body, scope, subject.theorem, aliases)
+            return Claim(subject, relation, block)

@@ -53,4 +53,5 @@ def on_table(plan: Plan, table: Distribution, terms: Terms) -> list[Measurement]
 def with_counterexample(found: Measurement, table: Distribution, scalars: Scalars) -> Measurement:
     if found.verdict is not Verdict.REFUTED:
         return found
-    return replace(found, counterexample=Counterexample(table, scalars))
+    at = found.counterexample.parameters if found.counterexample else scalars
+    return replace(found, counterexample=Counterexample(table, at))
