@@ -66,10 +66,10 @@ def find_example(
 ) -> Found:
     """Return a small table of S, X and T on which the statement and the givens are all true.
 
-    They may name the rate `r` and the bounds of the paper, each of which brings its range of rates
-    with it. A few rates are tried unless `rate` is given. A table in which a variable is constant
-    or S fixes X is the last resort. If none is found, the error is `NoSuchTableError` where
-    the prover shows that there is none, and otherwise `UndecidedError`.
+    They may name the rate `r` and the bounds of the paper. Each bound of Theorem 1 brings its range
+    of rates with it. A few rates are tried unless `rate` is given. A table in which a variable is
+    constant or S fixes X is the last resort. If none is found, the error is `NoSuchTableError`
+    where the prover shows that there is none, and otherwise `UndecidedError`.
 
     >>> found = find_example("L1 > 0", given="H(S|T) = 0")
     >>> found.table.determines("T", "S"), found.properties[0].comparisons[0].left > 0

@@ -15,6 +15,7 @@ from exactfair.checking.prove.sums import number
 from exactfair.checking.results import Counterexample
 from exactfair.distributions import Distribution
 from exactfair.errors import InputError
+from exactfair.evaluation import DomainError
 from exactfair.kernel import linear
 from exactfair.kernel.context import Context, RuleError
 from exactfair.kernel.terms import ABSURD, Claim, Term
@@ -126,7 +127,7 @@ def _with_cases(answer: Answer, deadline: Deadline, progress: Progress) -> Answe
     """Split on each `min` and `max`, to refute the statement or to write out its proof."""
     statement = answer.statement
     split = list(islice(cases(statement), _MOST_CASES + 1))
-    if len(split) > _MOST_CASES or not all(case.is_linear for case in split):
+    if len(split) > _MOST_CASES or not all(map(_is_linear_case, split)):
         return answer
     proofs = []
     for case in (case for case in split if not _conflicting_givens(case, deadline)):
@@ -138,6 +139,13 @@ def _with_cases(answer: Answer, deadline: Deadline, progress: Progress) -> Answe
     if answer and len(written) == len(proofs):
         return replace(answer, proof=ProofByCases(statement, written), reason="")
     return answer
+
+
+def _is_linear_case(case: Statement) -> bool:
+    try:
+        return case.is_linear
+    except DomainError:
+        return False  # The givens may rule out this case, so the statement itself is not at fault.
 
 
 def _on_small_tables(answer: Answer, deadline: Deadline) -> Answer:

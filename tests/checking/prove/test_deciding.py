@@ -188,3 +188,7 @@ def test_on_a_family(statement, given, family, verdict):
 def test_a_family_is_refuted_at_a_point():
     found = prove("I(X;Y) > 0", on=named_family("bsc")).counterexample
     assert found.parameters == {"p": Fraction(1, 2)}
+
+
+def test_a_case_with_no_value_that_the_givens_rule_out_is_no_error():
+    assert prove("log2(max(0, H(X))) >= 0", "H(X) >= 1").verdict == "proved"
