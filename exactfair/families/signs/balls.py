@@ -18,6 +18,8 @@ Coordinates = Mapping[str, fmpq | arb]
 PRECISIONS = (128, 512, 2048, 16384)
 """Working precisions to try in turn."""
 _TAYLOR_TERMS = 16
+_DAMPED_LOGARITHM = "t*log2|t|"
+"""A stand-in, with a name that no parameter can have."""
 
 
 def ball_sign(ball: arb) -> int:
@@ -79,6 +81,30 @@ def signs_between(function: Poly, low: fmpq, high: fmpq) -> tuple[int, int]:
             taylor = arb_poly(terms)
             return ball_sign(taylor(offset)), ball_sign(taylor.derivative()(offset))
     return 0, 0
+
+
+def sign_past_edge(function: Poly, argument: Poly, edge: fmpq, end: fmpq) -> int:
+    """Return the sign from just beside `edge` up to `end` if a ball shows it, and otherwise 0.
+
+    The `argument` t is 0 at the edge, where log2|t| has no enclosure. But t*log2|t| has one, since
+    its size grows with |t| until 1/e. With `end` at the edge, the sign is that of the limit.
+    """
+    (name,) = argument.parameters
+    with ctx.workprec(PRECISIONS[0]):
+        stretch = arb(edge).union(arb(end))
+        reach = ball_at(argument, {name: stretch}).abs_upper()
+        if not reach < fmpq(1, 3):
+            return 0
+        size = (reach * reach.log() / arb.const_log2()).abs_upper() if reach > 0 else 0
+        place = {name: stretch, _DAMPED_LOGARITHM: arb(0, size)}
+        return ball_sign(ball_at(_damped(function, argument), place))
+
+
+@lru_cache(maxsize=1 << 6)
+def _damped(function: Poly, argument: Poly) -> Ratio:
+    symbols = (symbol for part in (function, *function.arguments) for symbol in part.symbols)
+    image = Ratio(Poly.of(Symbol(0, _DAMPED_LOGARITHM)), argument)
+    return function.replace({symbol: image for symbol in symbols if symbol.argument == argument})
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """The sign of a function of one parameter on an open interval, or a zero at which to cut it.
 
-Beside each end, Rolle's theorem gives a stretch without zeros, however the function touches 0 or
-blows up there. Between those stretches it is analytic, and Taylor enclosures do the rest.
+Beside each end, an enclosure or Rolle's theorem gives a stretch without zeros, however the function
+touches 0 or blows up there. Between those stretches it is analytic, and Taylor enclosures do the
+rest.
 """
 
 from __future__ import annotations
@@ -10,17 +11,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 from flint import fmpq
 
 from exactfair.errors import UndecidedError
 from exactfair.families.signs.algebra import Poly, Ratio
-from exactfair.families.signs.balls import signs_between
+from exactfair.families.signs.balls import sign_past_edge, signs_between
 from exactfair.families.signs.germs import Edge
 from exactfair.families.signs.points import Point, guesses, real_roots, simplest_between
 from exactfair.progress import Deadline
 
 _CLOSEST_BITS = 6000
+_MOST_ENCLOSED_ENDS = 16
 _MOST_BISECTIONS = 3500
 _ALGEBRAIC_GUESS_DEPTHS = (60, 150, 400)
 _LARGEST_POLYNOMIAL = 60_000
@@ -174,6 +177,8 @@ class _Shore:
             if any(point.sign(inner) == 0 for inner in Poly.of(symbol).arguments)
         ]
         if singular:
+            if (enclosed := self._clear_by_enclosure(function, limit)) is not None:
+                return enclosed
             # Over its leading coefficient, the function has a derivative of lower degree in the
             # outermost singular logarithm. Where neither vanishes there is at most one zero.
             lead = function.powers_of(singular[-1])[-1]
@@ -189,6 +194,15 @@ class _Shore:
             if signs_between(function, min(point.lower, end), max(point.upper, end))[0]:
                 break
         return end
+
+    def _clear_by_enclosure(self, function: Poly, limit: fmpq) -> fmpq | None:
+        """Spare the derivatives, which grow fast, if the function has a finite, non-zero limit."""
+        edge = self._point.rational
+        vanishing = next(inner for inner in function.arguments if self._point.sign(inner) == 0)
+        if edge is None or not sign_past_edge(function, vanishing, edge, edge):
+            return None
+        ends = islice(self._ends(limit), _MOST_ENCLOSED_ENDS)
+        return next((x for x in ends if sign_past_edge(function, vanishing, edge, x)), None)
 
     def _ends(self, limit: fmpq) -> Iterator[fmpq]:
         """Yield `limit` and then ever nearer rationals. Raise `UndecidedError` in the end."""
