@@ -44,7 +44,10 @@ class Regime:
 
 @dataclass(frozen=True)
 class BoundRegimes:
-    """Where one bound applies, where it is also above 0, and where no other is above it."""
+    """Where one bound applies, where it is also above 0, and where no other is above it.
+
+    `undecided` is where it is not known whether it applies and is positive.
+    """
 
     applies: tuple[Stretch, ...]
     positive: tuple[Stretch, ...]
@@ -64,7 +67,8 @@ class Regimes:
 
     @property
     def is_decided(self) -> bool:
-        return not any(bound.undecided for bound in self.bounds.values())
+        is_ranked = all(regime.best for regime in self.regimes)
+        return is_ranked and not any(bound.undecided for bound in self.bounds.values())
 
     def __str__(self) -> str:
         lines = (f"{r.stretch}: {' = '.join(r.best) or 'undecided'}" for r in self.regimes)
@@ -103,12 +107,11 @@ def regimes(
     for name, bound in bounds.items():
         progress(f"Finding where {name} is positive")
         applies, positive = line.sorted_by(bound.applies), line.sorted_by(bound.is_positive)
-        unknown = (s for s, found in [*positive, *best * (name in COMPETING)] if found is None)
         by_bound[name] = BoundRegimes(
             tuple(stretch for stretch, found in applies if found),
             tuple(stretch for stretch, found in positive if found),
             tuple(merged(stretch for stretch, names in best if name in (names or ()))),
-            tuple({str(stretch): stretch for stretch in unknown}.values()),
+            tuple(stretch for stretch, found in positive if found is None),
         )
     found = tuple(Regime(stretch, names or ()) for stretch, names in best)
     return Regimes(line.name, str(family.region), value, found, by_bound)

@@ -48,7 +48,9 @@ def regimes_text(result: Regimes, digits: int = 15) -> str:
 
     def listed(stretches: Sequence[Stretch]) -> str:
         texts = " or ".join(stretch.text(digits) for stretch in stretches)
-        return f"for {texts}" if stretches else "nowhere"
+        if stretches:
+            return f"for {texts}"
+        return "nowhere" if result.is_decided else "nowhere that is decided"
 
     rate = str(result.rate)
     if len(rate) > _LONGEST_RATE:

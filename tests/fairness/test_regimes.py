@@ -1,12 +1,15 @@
 """Regimes agree with the bounds' formulas, written out again here in mpmath."""
 
+from fractions import Fraction
 from itertools import pairwise, product
 
 import mpmath
 import pytest
+import sympy
 
 from exactfair.distributions import Distribution
 from exactfair.fairness.regimes import regimes
+from exactfair.families.family import Family
 from exactfair.families.named import named_family
 from tests import oracle
 
@@ -95,6 +98,21 @@ def test_running_out_of_time_is_undecided(run):
     finished = run("regimes", "--family", "t-of-x", "--rate", "3/2", "--time-limit", 0)
     assert finished.status == 3
     assert "undecided" in finished.out
+    assert "nowhere" not in finished.out.replace("nowhere that is decided", "")
+
+
+def test_a_fixed_rate_where_cells_vanish_at_both_ends():
+    def weights(p):
+        first = {(0, 0, 1): 1, (1, 0, 0): 1, (1, 1, 0): 1, (1, 1, 1): 2}
+        return {(0, 0, 0): p / 2, (0, 1, 1): p / 2} | {k: n * (1 - p) / 5 for k, n in first.items()}
+
+    result = regimes(Family(["S", "X", "T"], weights(sympy.Symbol("p"))), "1/4")
+    assert result.is_decided
+    assert str(result) == "0 <= p <= 1: L1"
+    for tenths in range(11):
+        member = Distribution(["S", "X", "T"], weights(Fraction(tenths, 10)))
+        bounds = lower_bounds(member, mpmath.mpf(1) / 4)
+        assert max(bounds, key=bounds.get) == "L1"
 
 
 @pytest.mark.parametrize(
