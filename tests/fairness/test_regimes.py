@@ -1,5 +1,6 @@
 """Regimes agree with the bounds' formulas, written out again here in mpmath."""
 
+import inspect
 from fractions import Fraction
 from itertools import pairwise, product
 
@@ -8,6 +9,7 @@ import pytest
 import sympy
 
 from exactfair.distributions import Distribution
+from exactfair.errors import UndecidedError
 from exactfair.fairness.regimes import regimes
 from exactfair.families.family import Family
 from exactfair.families.named import named_family
@@ -99,6 +101,16 @@ def test_running_out_of_time_is_undecided(run):
     assert finished.status == 3
     assert "undecided" in finished.out
     assert "nowhere" not in finished.out.replace("nowhere that is decided", "")
+
+
+def test_an_undecided_ranking_alone_makes_the_verdict_undecided(run, monkeypatch):
+    def undecided(bounds, sign):
+        raise UndecidedError("two bounds could not be compared")
+
+    monkeypatch.setattr(inspect.getmodule(regimes), "_best", undecided)
+    finished = run("regimes", "--family", "t-of-x", "--rate", "3/2", "--json")
+    assert not any(bound["undecided"] for bound in finished.json["bounds"].values())
+    assert (finished.status, finished.json["verdict"]) == (3, "undecided")
 
 
 def test_a_fixed_rate_where_cells_vanish_at_both_ends():
